@@ -1,0 +1,1 @@
+"""An instructor's course folder: assignments, lessons and solutions."""

@@ -1,0 +1,1 @@
+"""Stored results, marks and their history."""

@@ -1,0 +1,1 @@
+"""The judge: runs the checks on one submission and explains the result."""

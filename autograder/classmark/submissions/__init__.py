@@ -1,0 +1,1 @@
+"""What students hand in: who sent it, when, and what is inside."""
