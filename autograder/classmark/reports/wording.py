@@ -1,0 +1,52 @@
+"""Phrases and numbers that read the same in every rendering of a result."""
+
+import re
+from base64 import b64encode
+from collections.abc import Iterable
+
+from classmark.kit.outcome import Outcome
+from classmark.results import GRADED, Image, Result
+
+# Control characters other than tab and newline, and those that reverse the reading direction.
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+STAFF_FAULT = (
+    "The grader itself failed. This is the course staff's to fix: it is not a fault in your work, "
+    "and it is not a zero."
+)
+
+
+def number(points: float | None, unknown: str = "–") -> str:
+    if points is None:
+        return unknown
+    return f"{round(points, 2) + 0.0:.2f}".rstrip("0").rstrip(".")  # + 0.0 turns -0 into 0
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def printable(text: str) -> str:
+    """Spell out the characters with which a student could steer a terminal."""
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def data_url(image: Image) -> str:
+    return f"data:{image.media_type};base64,{b64encode(image.data).decode()}"
+
+
+def stand_in_note(functions: Iterable[str]) -> str:
+    return f"graded with a correct {' and '.join(functions)}"
+
+
+def is_fault(result: Result) -> bool:
+    return result.retry or any(question.outcome is Outcome.FAULT for question in result.questions)
+
+
+def why_no_score(result: Result) -> str:
+    """What to tell a student whose work has no score; empty if it has one."""
+    if is_fault(result):
+        return STAFF_FAULT
+    if result.status == GRADED:
+        return ""
+    return f"There is no score for this work: {result.status}."
