@@ -27,6 +27,6 @@ class Row(Struct, frozen=True):
     manual: float | None
     penalty: float | None  # in points
     total: float | None  # what has been earned so far; None when the work could not be graded
-    unmarked: tuple[str, ...]  # written questions that wait for a mark, or whose mark is stale
+    unmarked: tuple[str, ...]  # questions that wait for a mark, or whose mark or override is stale
     status: str
     revision: str  # changes whenever anything else in the row does

@@ -1,0 +1,163 @@
+"""The gradebook's SQLite file: its format, and how it is opened and written safely."""
+
+import secrets
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from classmark.errors import UserError
+
+FILE_NAME = "gradebook.sqlite"
+FORMAT = 1
+APPLICATION = int.from_bytes(b"clmk")
+PATIENCE = 30  # seconds to wait for another writer
+
+# `result` comes last in its table so that the other columns are read without paging it in.
+TABLES = (
+    "book (outline BLOB NOT NULL, edition TEXT NOT NULL, revision TEXT NOT NULL)",
+    """students (student TEXT PRIMARY KEY, submission BLOB NOT NULL, wanted TEXT,
+        revision TEXT NOT NULL)""",
+    """results (student TEXT PRIMARY KEY REFERENCES students, key TEXT NOT NULL,
+        retry INTEGER NOT NULL, auto REAL, summary BLOB NOT NULL, result BLOB NOT NULL)""",
+    """marks (student TEXT REFERENCES students, question TEXT, mark BLOB NOT NULL,
+        PRIMARY KEY (student, question))""",
+    """rubric (id INTEGER PRIMARY KEY, question TEXT NOT NULL, text TEXT NOT NULL,
+        points REAL NOT NULL, removed INTEGER NOT NULL DEFAULT 0,
+        outline_text TEXT, outline_points REAL)""",
+    """changes (id INTEGER PRIMARY KEY, student TEXT, who TEXT NOT NULL, time TEXT NOT NULL,
+        why TEXT NOT NULL, question TEXT NOT NULL, before REAL, after REAL,
+        detail TEXT NOT NULL)""",
+)
+
+
+def fresh_revision() -> str:
+    """Random, because a counter would repeat itself once a backup was restored."""
+    return secrets.token_hex(8)
+
+
+class Database:
+    def __init__(self, path: Path, *, create: bool) -> None:
+        self.path = path
+        with self._explained():
+            if create and not path.exists():
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.touch(mode=0o600)  # SQLite gives its side files the same mode
+            self._connection = sqlite3.connect(path, timeout=PATIENCE, isolation_level=None)
+        try:
+            self._prepare(create)
+        except BaseException:
+            self.close()
+            raise
+
+    def _prepare(self, create: bool) -> None:
+        with self._explained(), self._transaction("IMMEDIATE" if create else "DEFERRED"):
+            application, version = self.value("PRAGMA application_id"), FORMAT
+            if application or self.value("SELECT count(*) FROM sqlite_master"):
+                version = self.value("PRAGMA user_version")
+            elif create:
+                application = APPLICATION
+                self._make_tables()
+            else:
+                raise no_gradebook(self.path.parent)
+        if application != APPLICATION:
+            raise self._foreign()
+        if version != FORMAT:
+            raise UserError(
+                f"{self.path} has format {version}, and this classmark reads format {FORMAT}. "
+                "Upgrade classmark to open it."
+            )
+        with self._explained():
+            if create:
+                self.path.chmod(0o600)
+                self.run("PRAGMA journal_mode = WAL")
+            self.run("PRAGMA synchronous = NORMAL")
+            self.run("PRAGMA foreign_keys = ON")
+
+    def _make_tables(self) -> None:
+        for table in TABLES:
+            self.run(f"CREATE TABLE {table}")
+        self.run("CREATE INDEX changes_by_student ON changes (student)")
+        self.run(f"PRAGMA application_id = {APPLICATION}")
+        self.run(f"PRAGMA user_version = {FORMAT}")
+
+    def run(self, statement: str, *values: object) -> sqlite3.Cursor:
+        return self._connection.execute(statement, values)
+
+    def value(self, query: str, *values: object) -> Any:
+        """The first column of the first row, or None."""
+        found = self.run(query, *values).fetchone()
+        return None if found is None else found[0]
+
+    def touch(self, student: str | None = None) -> None:
+        """Note that the book, and perhaps one student's row, has changed."""
+        revision = fresh_revision()
+        self.run("UPDATE book SET revision = ?", revision)
+        if student is not None:
+            self.run("UPDATE students SET revision = ? WHERE student = ?", revision, student)
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """See one moment of the book, whatever others write meanwhile."""
+        if self._connection.in_transaction:
+            yield
+            return
+        with self._explained(), self._transaction("DEFERRED"):
+            yield
+
+    @contextmanager
+    def writing(self, *, sync: bool = False) -> Iterator[None]:
+        """Write all or nothing. What is written outlives the process.
+
+        With `sync` it outlives a power cut too: worth the wait for a person's marks, though not
+        for results, which can be computed again.
+        """
+        with self._explained():
+            self.run(f"PRAGMA synchronous = {'FULL' if sync else 'NORMAL'}")
+            with self._transaction("IMMEDIATE"):
+                yield
+
+    @contextmanager
+    def _transaction(self, mode: str) -> Iterator[None]:
+        self.run(f"BEGIN {mode}")
+        with self._connection:
+            yield
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise UserError(f"Cannot write {self.path}: {error.strerror}.") from error
+        except sqlite3.DatabaseError as error:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if code == sqlite3.SQLITE_NOTADB:
+                raise self._foreign() from error
+            if code not in _ADVICE:
+                raise
+            raise UserError(f"Cannot use {self.path}: {_ADVICE[code]}") from error
+
+    def _foreign(self) -> UserError:
+        return UserError(
+            f"{self.path} is not a classmark gradebook. Move it away, or use another folder."
+        )
+
+    def close(self) -> None:
+        self._connection.close()
+
+
+def no_gradebook(folder: Path) -> UserError:
+    return UserError(f"There is no gradebook in {folder}. Name a folder made by `classmark grade`.")
+
+
+_KEPT = "What was stored before is kept; free some space and try again."
+_PERMISSIONS = "only its owner may open it, and its folder must be writable."
+_ADVICE = {
+    sqlite3.SQLITE_FULL: f"the disk is full. {_KEPT}",
+    sqlite3.SQLITE_IOERR: f"the disk failed, or is full or over its quota. {_KEPT}",
+    sqlite3.SQLITE_BUSY: "another program keeps it locked. Close that program and try again.",
+    sqlite3.SQLITE_READONLY: _PERMISSIONS,
+    sqlite3.SQLITE_CANTOPEN: _PERMISSIONS,
+    sqlite3.SQLITE_CORRUPT: "the file is damaged. Restore a backup, or grade into a new folder.",
+}

@@ -1,0 +1,162 @@
+"""Giving marks and overrides, and finding the answers that wait for one."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from math import isfinite
+from typing import Literal
+
+from msgspec import Struct, json, msgpack
+from msgspec.structs import replace
+
+from classmark.errors import UserError
+from classmark.gradebook.history import Change, now, record
+from classmark.gradebook.rubric import Conflict, Rubric
+from classmark.gradebook.scoring import Item, Judgement, StoredMark, Work, basis_of, points_for
+from classmark.gradebook.store import Gradebook
+from classmark.submissions.submission import Submission
+
+LONGEST_COMMENT = 20_000
+
+State = Literal[
+    "unmarked", "stale", "marked", "blank", "automatic", "ungraded", "missing", "pending"
+]
+
+
+class Standing(Struct, frozen=True):
+    """Where one student stands on one question."""
+
+    submission: Submission
+    state: State
+    points: float | None
+    mark: StoredMark
+    basis: str  # of the answer as it is now
+
+
+class Marking:
+    """The marks on one question: a written one, or an automatic one that staff may override."""
+
+    def __init__(self, book: Gradebook, question: str) -> None:
+        self._database = book.database
+        questions = {listed.name: listed for listed in book.outline.questions}
+        if question not in questions:
+            raise UserError(f"The assignment has no question {question!r}.")
+        self.question = questions[question]
+        self._rubric = Rubric(self._database, self.question)
+
+    def items(self) -> list[Item]:
+        with self._database.reading():
+            return list(self._rubric.items().values())
+
+    @contextmanager
+    def rubric(self) -> Iterator[Rubric]:
+        """The rubric, to change."""
+        with self._database.writing(sync=True):
+            yield self._rubric
+
+    def standings(self, student: str | None = None) -> list[Standing]:
+        """The whole class, or one student."""
+        only = () if student is None else (student,)
+        with self._database.reading():
+            items = self._rubric.items()
+            found = self._database.run(
+                "SELECT submission, key = wanted, summary, mark FROM students "
+                "LEFT JOIN results USING (student) "
+                "LEFT JOIN marks ON marks.student = students.student AND question = ? "
+                + ("WHERE students.student = ?" if only else "ORDER BY students.student"),
+                *(self.question.name, *only),
+            )
+            return [self._standing(items, *columns) for columns in found]
+
+    def standing(self, student: str) -> Standing:
+        found = self.standings(student)
+        if not found:
+            raise UserError(f"There is no student {student!r} in this gradebook.")
+        return found[0]
+
+    def _standing(
+        self,
+        items: dict[int, Item],
+        enrolled: bytes,
+        current: bool,
+        summary: bytes | None,
+        stored: bytes | None,
+    ) -> Standing:
+        question = self.question
+        submission = json.decode(enrolled, type=Submission)
+        work = msgpack.decode(summary, type=dict[str, Work]).get(question.name) if summary else None
+        mark = json.decode(stored, type=StoredMark) if stored else StoredMark()
+        basis = basis_of(question, work, submission)
+        points = points_for(question, mark.judgement, items)
+        state: State
+        if submission.parts and not current:
+            state = "pending"
+        elif points is not None:
+            state = "marked" if mark.basis == basis else "stale"
+        elif work is None:
+            state = "ungraded" if submission.parts else "missing"
+        elif question.kind == "written":
+            state, points = "unmarked" if work.score is None else "blank", work.score
+        else:
+            state, points = "ungraded" if work.score is None else "automatic", work.score
+        return Standing(submission, state, points, mark, basis)
+
+    def save(
+        self, student: str, judgement: Judgement, who: str, seen: tuple[int, str] | None = None
+    ) -> Standing:
+        """Store a mark or an override; an empty judgement takes it back.
+
+        `seen` is the mark's version and the answer's basis as the marker saw them. If either has
+        changed since, nothing is stored and Conflict is raised.
+        """
+        database = self._database
+        judgement = replace(judgement, items=tuple(sorted(set(judgement.items))))
+        with database.writing(sync=True):
+            before = self.standing(student)
+            if seen and seen[0] != before.mark.version:
+                raise Conflict(f"{before.mark.who} changed this mark in another tab or window.")
+            if seen and seen[1] != before.basis:
+                raise Conflict("This answer was graded again, and has changed.")
+            self._check(judgement)
+            if (judgement, before.basis) == (before.mark.judgement, before.mark.basis):
+                return before
+            mark = StoredMark(judgement, before.basis, who, now(), before.mark.version + 1)
+            database.run(
+                "REPLACE INTO marks VALUES (?, ?, ?)",
+                *(student, self.question.name, json.encode(mark)),
+            )
+            after = self.standing(student)
+            why = judgement.reason.strip() or self._describe(before.mark.judgement, judgement)
+            change = Change(
+                who,
+                mark.when,
+                why,
+                self.question.name,
+                before.points,
+                after.points,
+                judgement.comment,
+            )
+            record(database, student, change)
+        return after
+
+    def _describe(self, old: Judgement, new: Judgement) -> str:
+        if old == new:
+            return "confirmed for the changed answer"
+        if (old.items, old.points) == (new.items, new.points):
+            return "comment changed"
+        if not new.counts:
+            return "mark taken back"
+        items = self._rubric.items()
+        return "; ".join(items[item].text for item in new.items) or "marked"
+
+    def _check(self, judgement: Judgement) -> None:
+        question, points = self.question, judgement.points
+        if max(len(judgement.comment), len(judgement.reason)) > LONGEST_COMMENT:
+            raise UserError(f"A comment or reason holds at most {LONGEST_COMMENT:,} characters.")
+        if not set(judgement.items) <= self._rubric.items().keys():
+            raise Conflict("A ticked rubric item was removed elsewhere.")
+        if points is not None and not (
+            isfinite(points) if judgement.items else 0 <= points <= question.points
+        ):
+            raise UserError(f"Points must lie between 0 and {question.points:g}.")
+        if question.kind != "written" and judgement.counts and not judgement.reason.strip():
+            raise UserError("An override needs a reason.")

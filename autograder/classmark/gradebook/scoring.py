@@ -1,0 +1,148 @@
+"""The rules that turn a result and the staff's marks into a student's scores."""
+
+from collections.abc import Iterable, Mapping
+from hashlib import sha256
+from math import fsum
+
+from msgspec import Struct, msgpack
+
+from classmark.gradebook.rows import Mark, Row
+from classmark.results import GRADED, Outline, QuestionOutline, Result
+from classmark.submissions.submission import Submission
+
+MISSING = "missing"
+NOT_GRADED_YET = "not graded yet"
+
+
+class Item(Struct, frozen=True):
+    """A rubric item as it stands now. Marks refer to it by id, so that an edit reaches them all."""
+
+    id: int
+    text: str
+    points: float
+
+
+class Judgement(Struct, frozen=True, forbid_unknown_fields=True):
+    """What a marker entered. With neither items nor points it is a draft, and does not count."""
+
+    items: tuple[int, ...] = ()
+    points: float | None = None  # on top of the items
+    comment: str = ""
+    reason: str = ""
+
+    @property
+    def counts(self) -> bool:
+        return bool(self.items) or self.points is not None
+
+
+class StoredMark(Struct, frozen=True):
+    judgement: Judgement = Judgement()
+    basis: str = ""  # what was judged; see `basis_of`
+    who: str = ""
+    when: str = ""
+    version: int = 0
+
+
+class Work(Struct, frozen=True, array_like=True):
+    """Enough about the answer to one question to queue it without loading it."""
+
+    fingerprint: str
+    score: float | None  # without a person: 0 for a blank written answer
+
+
+def summarise(result: Result) -> dict[str, Work]:
+    summary = {}
+    for question in result.questions:
+        score = None if question.score is None else float(question.score)
+        summary[question.name] = Work(_fingerprint(question.code, score), score)
+    for answer in result.answers:
+        text = answer.text.strip()
+        blank = not text and not answer.images
+        summary[answer.name] = Work(_fingerprint(text, answer.images), 0.0 if blank else None)
+    return summary
+
+
+def _fingerprint(*parts: object) -> str:
+    return sha256(msgpack.encode(parts)).hexdigest()[:20]
+
+
+def basis_of(question: QuestionOutline, work: Work | None, submission: Submission) -> str:
+    """What a mark rests on. Once this changes, the mark is stale."""
+    answer = work.fingerprint if work else f"attempt {submission.attempt}"
+    return f"{answer}/{question.points:g}"
+
+
+def points_for(
+    question: QuestionOutline, judgement: Judgement, rubric: Mapping[int, Item]
+) -> float | None:
+    if not judgement.counts:
+        return None
+    ticked = [rubric[item].points for item in judgement.items]
+    start = judgement.points
+    if start is None:
+        only_deductions = max(ticked) <= 0 and min(ticked) < 0
+        start = question.points if only_deductions else 0.0
+    return min(max(_sum([start, *ticked]), 0.0), float(question.points))
+
+
+def _sum(points: Iterable[float | None]) -> float:
+    return round(fsum(value or 0.0 for value in points), 6)
+
+
+def build_row(
+    outline: Outline, submission: Submission, result: Result, marks: dict[str, Mark], revision: str
+) -> Row:
+    unaided = {question.name: question.score for question in result.questions}
+    unaided |= {
+        answer.name: 0.0 for answer in result.answers if not (answer.text.strip() or answer.images)
+    }
+    scores = {
+        name: marks[name].points if name in marks else unaided.get(name)
+        for name in (question.name for question in outline.questions)
+    }
+    auto = _automatic_total(outline, result, scores, unaided)
+    if auto is None or result.status == NOT_GRADED_YET:
+        return Row(
+            submission, result, marks, scores, None, None, None, None, (), result.status, revision
+        )
+
+    written = {q.name: scores[q.name] for q in outline.questions if q.kind == "written"}
+    nothing_marked = written and all(score is None for score in written.values())
+    manual = None if nothing_marked else _sum(written.values())
+    earned = _sum([auto, manual])
+    penalty = round(earned * submission.penalty, 6)
+    unmarked = tuple(
+        name
+        for name, score in scores.items()
+        if (marks[name].stale if name in marks else name in written and score is None)
+    )
+    total = _sum([earned, -penalty])
+    return Row(
+        submission, result, marks, scores, auto, manual, penalty, total, unmarked, GRADED, revision
+    )
+
+
+def _automatic_total(
+    outline: Outline,
+    result: Result,
+    scores: Mapping[str, float | None],
+    unaided: Mapping[str, float | None],
+) -> float | None:
+    automatic = [question for question in outline.questions if question.kind != "written"]
+    required = [question for question in automatic if not question.extra_credit]
+    # An otter bundle may rescale its tests to another total; an override is rescaled with them.
+    listed = _sum(question.points for question in required)
+    by_hand = _sum(
+        q.points for q in outline.questions if q.kind == "written" and not q.extra_credit
+    )
+    scale = (outline.possible - by_hand) / listed if listed else 1.0
+    earned = _sum(scores[question.name] for question in automatic)
+
+    if result.auto is None:
+        # Ungradable work gets a total only when staff have filled every gap.
+        complete = all(scores[question.name] is not None for question in required)
+        touched = any(score != unaided.get(name) for name, score in scores.items())
+        return round(earned * scale, 6) if complete and touched else None
+    shift = earned - _sum(unaided.get(question.name) for question in automatic)
+    ceiling = max(result.auto, scale * _sum(question.points for question in automatic))
+    return round(min(max(result.auto + shift * scale, 0.0), ceiling), 6) if shift else result.auto
