@@ -1,0 +1,71 @@
+"""Writing the pages of the rows that changed, and then those of the class."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+
+from classmark.files import replacing, write_whole
+from classmark.gradebook.rows import Row
+from classmark.gradebook.store import Gradebook
+from classmark.reports.fingerprints import Fingerprinter
+from classmark.reports.forking import forked_map
+from classmark.reports.layout import FEEDBACK, INDEX, PAIRS, SHEET, STUDENTS
+from classmark.reports.names import page_names, short_hash
+from classmark.reports.pages import Pages
+from classmark.reports.sheet import grades_csv
+from classmark.reports.similarity import pack, similar_pairs
+from classmark.reports.summary import Summary, summarise
+
+_PAIR_PAGES = 200  # the closest pairs are shown side by side; any others are only named
+
+
+def rewrite(
+    book: Gradebook, folder: Path, stored: bytes, present: frozenset[str], jobs: int
+) -> tuple[frozenset[str], bytes]:
+    """Return the files that now make up the reports, and the summaries to store for next time."""
+    pages = Pages(book.outline)
+    prints = Fingerprinter(book.outline.template)
+    revisions = book.revisions()
+    names = page_names(revisions)
+    kept = {
+        s.student: s
+        for s in (msgspec.msgpack.decode(stored, type=list[Summary]) if stored else [])
+        if (s.revision, s.page) == (revisions.get(s.student), names.get(s.student))
+        and present.issuperset(_own_files(s.page))
+    }
+
+    def write_student(row: Row) -> Summary:
+        page = names[row.submission.student]
+        staff_page, feedback = _own_files(page)
+        write_whole(folder / staff_page, pages.student(row, page, staff=True))
+        write_whole(folder / feedback, pages.student(row, page, staff=False))
+        return summarise(row, page, pack(prints.fingerprints(c.source for c in row.result.code)))
+
+    rows: Iterable[Row]
+    if kept:
+        rows = (book.row(student) for student in revisions if student not in kept)
+    else:
+        rows = (row for row in book.rows() if row.submission.student in names)
+    fresh = forked_map(write_student, rows, Summary, jobs)
+    students = sorted([*kept.values(), *fresh], key=lambda summary: summary.student)
+    write_whole(folder / SHEET, grades_csv(book.outline, students))
+
+    files = {SHEET, INDEX, *(name for s in students for name in _own_files(s.page))}
+    pairs = []
+    for rank, pair in enumerate(similar_pairs([s.fingerprints for s in students])):
+        both = students[pair.first], students[pair.second]
+        page = f"{short_hash(*(s.student for s in both))}.html" if rank < _PAIR_PAGES else ""
+        pairs.append((pair, page))
+        if page:
+            files.add(name := f"{PAIRS}/{page}")
+            if name not in present or any(s.student not in kept for s in both):
+                sides = [(book.row(s.student), s.page) for s in both]
+                write_whole(folder / name, pages.pair(sides, prints))
+    with replacing(folder / INDEX) as stream:
+        stream.writelines(pages.index(students, pairs, book.row))
+    return frozenset(files), msgspec.msgpack.encode(students)
+
+
+def _own_files(page: str) -> tuple[str, str]:
+    return f"{STUDENTS}/{page}", f"{FEEDBACK}/{page}"

@@ -1,0 +1,37 @@
+"""grades.csv: one row per student."""
+
+import csv
+import io
+from collections.abc import Iterable
+
+from classmark.reports.summary import Summary
+from classmark.results import Outline
+
+
+def grades_csv(outline: Outline, students: Iterable[Summary]) -> bytes:
+    questions = [question.name for question in outline.questions]
+    text = io.StringIO()
+    sheet = csv.writer(text)
+    totals = ["auto", "manual", "penalty", "total", "possible"]
+    sheet.writerow(["student", "file", *map(_text, questions), *totals, "status"])
+    for student in students:
+        points = [student.scores.get(question) for question in questions]
+        points += [student.auto, student.manual, student.penalty, student.total, outline.possible]
+        sheet.writerow(
+            [
+                _text(student.student),
+                _text(student.file),
+                *map(_cell, points),
+                _text(student.status),
+            ]
+        )
+    return text.getvalue().encode()
+
+
+def _text(value: str) -> str:
+    """Keep a spreadsheet from running the value as a formula."""
+    return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
+
+
+def _cell(points: float | None) -> str:
+    return "" if points is None else f"{round(points, 6) + 0.0:.12g}"
