@@ -6,14 +6,12 @@ statements that introduced its variables. Neither changes when other statements 
 
 import builtins
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from keyword import kwlist
 from typing import NamedTuple
 from zlib import crc32
 
 from classmark.reports.syntax import COMMENT, STRING, unix_lines
-from classmark.results import CodeCell
 
 _TOKENS = re.compile(
     rf"""[ \t]*+(
@@ -31,11 +29,6 @@ class Statement(NamedTuple):
     last_line: int
     shape: int
     shape_in_context: int
-
-
-class Shown(NamedTuple):
-    cell: CodeCell
-    shared_lines: set[int]
 
 
 class Fingerprinter:
@@ -56,31 +49,6 @@ class Fingerprinter:
             for statement in self.statements(cell):
                 found.update(statement[2:])
         return found - self._given
-
-    def side_by_side(
-        self, left: Sequence[CodeCell], right: Sequence[CodeCell]
-    ) -> list[tuple[Shown | None, Shown | None]]:
-        """Put each cell beside its closest match, and mark the lines that both students have."""
-        ours, theirs = (
-            {cell: self.fingerprints([cell.source]) for cell in cells} for cells in (left, right)
-        )
-        shared = set[int]().union(*ours.values()) & set[int]().union(*theirs.values())
-
-        def shown(cell: CodeCell) -> Shown:
-            found = [s for s in self.statements(cell.source) if s.shape in shared]
-            return Shown(cell, {n for s in found for n in range(s.first_line, s.last_line + 1)})
-
-        owner = {mark: cell for cell, marks in theirs.items() for mark in marks}
-        matches: list[tuple[Shown | None, Shown | None]] = []
-        for cell, marks in ours.items():
-            votes = Counter(owner[mark] for mark in sorted(marks & shared) if owner[mark] in theirs)
-            if votes:
-                [(match, _)] = votes.most_common(1)
-                del theirs[match]
-                matches.append((shown(cell), shown(match)))
-            elif marks:
-                matches.append((shown(cell), None))
-        return matches + [(None, shown(cell)) for cell, marks in theirs.items() if marks]
 
     def statements(self, cell: str) -> Iterator[Statement]:
         origins: dict[str, str] = {}

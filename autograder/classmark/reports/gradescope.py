@@ -31,8 +31,10 @@ def results_json(result: Result, outline: Outline) -> dict[str, Any]:
         tests.append(_entry("Not graded", reason, "visible", passed=False))
     for question in result.questions:
         tests.extend(_question(question, question.name in extra, seen_to_fail))
-    tests.extend(_for_staff(result, outline))
     known = sum(question.score or 0 for question in result.questions)
+    if result.auto is not None:  # an otter bundle may scale its tests to another total
+        tests.extend(_adjustment("Scaling", known, result.auto))
+    tests.extend(_for_staff(result, outline))
     return {
         "score": known if result.auto is None else result.auto,
         "output": printable(_summary(result, outline)),
@@ -113,13 +115,14 @@ def _question(question: QuestionResult, extra: bool, seen_to_fail: set[str]) -> 
             score=score,
             possible=0 if extra or check.outcome is Outcome.FAULT else check.points,
         )
-    if question.score is not None and abs(question.score - earned) > 1e-9:
-        yield _entry(
-            f"{label}: adjustment",
-            f"This question earns {number(question.score)} of {number(question.possible)} in all.",
-            "after_published",
-            score=round(question.score - earned, 10),
-        )
+    if question.score is not None:
+        yield from _adjustment(f"{label}: adjustment", earned, question.score)
+
+
+def _adjustment(name: str, listed: float, score: float) -> Iterator[Entry]:
+    if abs(score - listed) > 1e-9:
+        told = f"The checks' {number(listed)} points count as {number(score)}."
+        yield _entry(name, told, "after_published", score=round(score - listed, 10))
 
 
 def _for_staff(result: Result, outline: Outline) -> Iterator[Entry]:

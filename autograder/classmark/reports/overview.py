@@ -40,6 +40,7 @@ class Difficulty(NamedTuple):
     full: int
     partial: int
     zero: int
+    waiting: int  # for a mark
 
 
 def attention(students: Sequence[Summary]) -> list[Attention]:
@@ -84,7 +85,8 @@ def difficulty(students: Sequence[Summary], outline: Outline) -> list[Difficulty
         full = sum(score >= question.points - 1e-6 for score in scores)
         zero = sum(score <= 0 < question.points for score in scores)
         mean = sum(scores) / len(scores) if scores else None
-        found.append(Difficulty(question, mean, full, len(scores) - full - zero, zero))
+        waiting = sum((Concern.UNMARKED, question.name) in s.concerns for s in students)
+        found.append(Difficulty(question, mean, full, len(scores) - full - zero, zero, waiting))
     return found
 
 

@@ -1,5 +1,6 @@
 """The HTML pages. Each holds its own styles and pictures, and may load nothing else."""
 
+import re
 from base64 import b64encode
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
@@ -14,6 +15,7 @@ from markupsafe import Markup, escape
 from classmark.gradebook.rows import Row
 from classmark.kit.outcome import Outcome
 from classmark.reports import overview, wording
+from classmark.reports.alignment import side_by_side
 from classmark.reports.fingerprints import Fingerprinter
 from classmark.reports.similarity import Pair
 from classmark.reports.summary import Concern, Summary, concerns
@@ -37,6 +39,13 @@ _ADVICE = {
 @cache
 def _static(name: str) -> Markup:
     return Markup((_HERE / "static" / name).read_text(encoding="utf-8"))
+
+
+@lru_cache(256)
+def _inline(text: str) -> Markup:
+    """Show the `code` and **bold** of staff's Markdown; importing a whole parser costs too much."""
+    html = re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(text))
+    return Markup(re.sub(r"\*\*(\w[^*<\n]*)\*\*(?![^<]*</code>)", r"<b>\1</b>", html))
 
 
 def _link(student: Summary, question: str = "") -> Markup:
@@ -67,6 +76,8 @@ class Pages:
             stand_in_note=wording.stand_in_note,
             highlight=highlight,
             quote=quote,
+            inline=_inline,
+            breakable=lambda name: escape(name).replace("_", Markup("_<wbr>")),
         )
         self._templates.globals.update(outline=outline, static=_static)
         self._asked = {question.name: question for question in outline.questions}
@@ -95,7 +106,7 @@ class Pages:
         )
 
     def pair(self, sides: Sequence[tuple[Row, str]], prints: Fingerprinter) -> bytes:
-        matches = prints.side_by_side(*(row.result.code for row, _ in sides))
+        matches = side_by_side(sides[0][0].result.code, sides[1][0].result.code, prints)
         template = self._templates.get_template("pair.html")
         return template.render(sides=sides, matches=matches).encode()
 
@@ -158,5 +169,7 @@ class Pages:
         """The roster goes in as data, since a table of thousands would be slow to open."""
         for s in students:
             points = [s.total, *(s.scores.get(q.name) for q in self.outline.questions)]
-            entry = msgspec.json.encode([s.student, s.name, s.page, s.status, s.late, points])
+            waiting = f"{s.unmarked} to mark" if s.unmarked else ""
+            remarks = ", ".join(filter(None, [s.late, waiting]))
+            entry = msgspec.json.encode([s.student, s.name, s.page, s.status, remarks, points])
             yield Markup(entry.decode().replace("<", "\\u003c"))

@@ -43,6 +43,7 @@ class Summary(Struct, frozen=True, array_like=True, gc=False):
     file: str
     status: str
     late: str
+    unmarked: int
     scores: dict[str, float | None]
     auto: float | None
     manual: float | None
@@ -67,6 +68,7 @@ def summarise(row: Row, page: str, fingerprints: bytes) -> Summary:
         file=submission.file,
         status=row.status,
         late=submission.late,
+        unmarked=len(row.unmarked),
         scores={intern(question): score for question, score in row.scores.items()},
         auto=row.auto,
         manual=row.manual,

@@ -5,10 +5,10 @@ const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("students").textContent);
 const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 const collator = new Intl.Collator(undefined, { numeric: true });
-const students = data.students.map(([id, name, page, status, late, points], place) => ({
-  id, name, page, status, late, points, place,
+const students = data.students.map(([id, name, page, status, remarks, points], place) => ({
+  id, name, page, status, remarks, points, place,
   columns: [name || id, status, ...points],
-  words: plain(`${id} ${name} ${status} ${late}`),
+  words: plain(`${id} ${name} ${status} ${remarks}`),
 }));
 const headings = [...document.querySelectorAll("#roster thead th")];
 const body = document.querySelector("#roster tbody");
@@ -32,7 +32,7 @@ function tableRow(student) {
     if (points !== null && points < data.expected[at]) cell.className = "lost";
     return cell;
   });
-  return element("tr", who, element("td", student.status, element("small", student.late)), ...scores);
+  return element("tr", who, element("td", student.status, element("small", student.remarks)), ...scores);
 }
 
 function showMore() {
