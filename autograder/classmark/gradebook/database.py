@@ -2,6 +2,7 @@
 
 import secrets
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -71,9 +72,20 @@ class Database:
         with self._explained():
             if create:
                 self.path.chmod(0o600)
-                self.run("PRAGMA journal_mode = WAL")
-            self.run("PRAGMA synchronous = NORMAL")
+                self._write_ahead()
             self.run("PRAGMA foreign_keys = ON")
+
+    def _write_ahead(self) -> None:
+        """Let readers and a writer work at once. For this switch SQLite does not wait itself."""
+        deadline = time.monotonic() + PATIENCE
+        while True:
+            try:
+                self.run("PRAGMA journal_mode = WAL")
+                return
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.01)
 
     def _make_tables(self) -> None:
         for table in TABLES:

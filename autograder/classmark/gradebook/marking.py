@@ -21,6 +21,10 @@ State = Literal[
     "unmarked", "stale", "marked", "blank", "automatic", "ungraded", "missing", "pending"
 ]
 
+_HAS_SCORES = """auto IS NOT NULL OR EXISTS (SELECT 1 FROM marks AS given
+    WHERE given.student = students.student
+    AND json_extract(CAST(given.mark AS TEXT), '$.judgement.points') IS NOT NULL)"""
+
 
 class Standing(Struct, frozen=True):
     """Where one student stands on one question."""
@@ -30,6 +34,7 @@ class Standing(Struct, frozen=True):
     points: float | None
     mark: StoredMark
     basis: str  # of the answer as it is now
+    answered: bool  # there is something to read
 
 
 class Marking:
@@ -59,7 +64,7 @@ class Marking:
         with self._database.reading():
             items = self._rubric.items()
             found = self._database.run(
-                "SELECT submission, key = wanted, summary, mark FROM students "
+                f"SELECT submission, key = wanted, {_HAS_SCORES}, summary, mark FROM students "
                 "LEFT JOIN results USING (student) "
                 "LEFT JOIN marks ON marks.student = students.student AND question = ? "
                 + ("WHERE students.student = ?" if only else "ORDER BY students.student"),
@@ -78,6 +83,7 @@ class Marking:
         items: dict[int, Item],
         enrolled: bytes,
         current: bool,
+        has_scores: bool,
         summary: bytes | None,
         stored: bytes | None,
     ) -> Standing:
@@ -92,13 +98,17 @@ class Marking:
             state = "pending"
         elif points is not None:
             state = "marked" if mark.basis == basis else "stale"
+        elif work is None and has_scores:
+            # The student's total waits for this question, though there is no answer on file.
+            state = "unmarked" if question.kind == "written" else "ungraded"
         elif work is None:
             state = "ungraded" if submission.parts else "missing"
         elif question.kind == "written":
             state, points = "unmarked" if work.score is None else "blank", work.score
         else:
             state, points = "ungraded" if work.score is None else "automatic", work.score
-        return Standing(submission, state, points, mark, basis)
+        answered = work is not None and (question.kind != "written" or work.score is None)
+        return Standing(submission, state, points, mark, basis, answered)
 
     def save(
         self, student: str, judgement: Judgement, who: str, seen: tuple[int, str] | None = None
@@ -112,13 +122,13 @@ class Marking:
         judgement = replace(judgement, items=tuple(sorted(set(judgement.items))))
         with database.writing(sync=True):
             before = self.standing(student)
-            if seen and seen[0] != before.mark.version:
-                raise Conflict(f"{before.mark.who} changed this mark in another tab or window.")
             if seen and seen[1] != before.basis:
                 raise Conflict("This answer was graded again, and has changed.")
-            self._check(judgement)
             if (judgement, before.basis) == (before.mark.judgement, before.mark.basis):
                 return before
+            if seen and seen[0] != before.mark.version:
+                raise Conflict(f"{before.mark.who} changed this mark in another tab or window.")
+            self._check(judgement)
             mark = StoredMark(judgement, before.basis, who, now(), before.mark.version + 1)
             database.run(
                 "REPLACE INTO marks VALUES (?, ?, ?)",

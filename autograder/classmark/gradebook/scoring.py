@@ -68,8 +68,11 @@ def _fingerprint(*parts: object) -> str:
 
 def basis_of(question: QuestionOutline, work: Work | None, submission: Submission) -> str:
     """What a mark rests on. Once this changes, the mark is stale."""
-    answer = work.fingerprint if work else f"attempt {submission.attempt}"
-    return f"{answer}/{question.points:g}"
+    if work:
+        return f"{work.fingerprint}/{question.points:g}"
+    # Of work that could not be read, all we know is what was handed in, and when.
+    names = [part.name for part in submission.parts]
+    return f"{_fingerprint(names, submission.attempt, submission.submitted)}/{question.points:g}"
 
 
 def points_for(
@@ -135,7 +138,7 @@ def _automatic_total(
     by_hand = _sum(
         q.points for q in outline.questions if q.kind == "written" and not q.extra_credit
     )
-    scale = (outline.possible - by_hand) / listed if listed else 1.0
+    scale = (outline.possible - by_hand) / listed if listed and outline.possible > by_hand else 1.0
     earned = _sum(scores[question.name] for question in automatic)
 
     if result.auto is None:
