@@ -40,7 +40,7 @@ OUTLINE = Outline(
             "why",
             "written",
             3,
-            prompt="Why scale the features?",
+            prompt="Why scale `X` when **units** <differ>?",
             staff_rubric=(RubricItem("SECRET rubric", 3),),
             staff_answer="SECRET model answer",
         ),

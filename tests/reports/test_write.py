@@ -80,6 +80,7 @@ def test_feedback_is_safe_to_send(book, tmp_path):
     own = (tmp_path / "feedback/s1.html").read_text(encoding="utf-8")
     told = ("Cell 7, line 3", "Half back.", "Say which", "Late penalty (25%)", "got 25", "One step")
     assert all(text in own for text in told)
+    assert "Why scale <code>X</code> when <b>units</b> &lt;differ&gt;?" in own
     staff = (tmp_path / "report/students/s1.html").read_text(encoding="utf-8")
     assert all(f"SECRET{word}" in staff for word in (" input", " output", " reason", ": also"))
 

@@ -44,7 +44,7 @@ def _static(name: str) -> Markup:
 @lru_cache(256)
 def _inline(text: str) -> Markup:
     """Show the `code` and **bold** of staff's Markdown; importing a whole parser costs too much."""
-    html = re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(text))
+    html = re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text)))
     return Markup(re.sub(r"\*\*(\w[^*<\n]*)\*\*(?![^<]*</code>)", r"<b>\1</b>", html))
 
 
