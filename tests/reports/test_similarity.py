@@ -56,6 +56,12 @@ def test_what_many_write_alike_raises_no_alarm():
     assert leads([work[0]] * 30) == set()
 
 
+def test_a_class_that_picks_from_a_few_well_known_answers_raises_no_alarm():
+    rng = random.Random(0)
+    known = list(zip(*honest(2), strict=True))
+    assert leads([[rng.choice(answers) for answers in known] for _ in range(40)]) == set()
+
+
 def test_one_short_function_raises_no_alarm():
     short = (
         "def vote(labels):\n    v, c = np.unique(labels, return_counts=1)\n    return v[c.argmax()]"

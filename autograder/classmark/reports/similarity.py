@@ -13,9 +13,11 @@ from math import log
 from typing import NamedTuple
 
 _SHARE = 0.75  # of the lighter submission's weight
-_EVIDENCE = 3.0  # in multiples of log(number of pairs), since more pairs bring more coincidences
+_EVIDENCE = 2.5  # in multiples of log(number of pairs), since more pairs bring more coincidences
 _STANDS_OUT = 2.2  # times the evidence between the median student and their closest classmate
 _PRIOR = 20  # a small class cannot tell what is rare, so it is weighed as if it were larger
+_COMMON = 0.2  # what a larger part of the class has is no evidence at all,
+_FEW = 4  # unless that part is no more students than this
 _CROWD = 50  # what more students than this have is no reason to compare two of them
 _PROBES = 24  # how many of a student's rarest fingerprints are looked up among the others'
 _CANDIDATES = 3
@@ -36,7 +38,8 @@ def pack(fingerprints: Iterable[int]) -> bytes:
 def similar_pairs(packed: Sequence[bytes]) -> list[Pair]:
     """Find the leads in a class, closest first, with a bounded amount of work per student."""
     prints = [memoryview(student).cast("I") for student in packed]
-    size = sum(1 for student in prints if student) + _PRIOR
+    writers = sum(1 for own in prints if own)
+    size, few = writers + _PRIOR, max(_FEW, writers * _COMMON)
     holders = _holders(prints)
     rarity = [0.0] + [log(size / count) for count in range(1, size)]
     weights = [sum(map(rarity.__getitem__, map(holders.get, own, repeat(1)))) for own in prints]
@@ -49,7 +52,9 @@ def similar_pairs(packed: Sequence[bytes]) -> list[Pair]:
             shared = Counter(map(holders.__getitem__, own.intersection(prints[other]))).items()
             # Fingerprints that equally many students have are mostly one well-known snippet, so
             # they count for less than their number, unless hardly anyone else has them.
-            evidence = sum(rarity[count] * n ** (0.5 + 0.5 / count) for count, n in shared)
+            evidence = sum(
+                rarity[count] * n ** (0.5 + 0.5 / count) for count, n in shared if count <= few
+            )
             evidence /= log(size * size / 2)
             closest[one] = max(closest[one], evidence)
             if evidence >= _EVIDENCE:
