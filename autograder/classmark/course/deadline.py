@@ -52,7 +52,7 @@ def with_options(
     attempt: str | None = None,
 ) -> Deadline:
     """Lay command-line options over the deadline of the assignment in `folder`."""
-    changes: dict[str, object] = {}
+    changes: dict[str, Any] = {}
     if extensions is not None:
         changes["extensions"] = str(extensions)
     elif deadline.extensions and folder is not None:
@@ -63,8 +63,8 @@ def with_options(
         changes["time_zone"] = time_zone
     if late_penalty is not None:
         changes["late_penalty"] = _read_percent(late_penalty)
-        if changes["late_penalty"] and not (due or deadline.due):
-            raise UserError("--late-penalty needs a due date. Give one with --due.")
+    if (changes.get("late_penalty") or extensions) and not (due or deadline.due):
+        raise UserError("A late penalty or an extension needs a due date. Give one with --due.")
     if attempt is not None:
         if attempt.lower() not in ATTEMPTS:
             raise UserError(f"--attempt is one of {', '.join(ATTEMPTS)}, not {attempt!r}.")

@@ -5,10 +5,11 @@ import io
 import os
 import stat
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import IO, cast
+from urllib.parse import quote, unquote_to_bytes
 from zipfile import ZipFile
 
 from classmark.errors import Refused
@@ -18,10 +19,17 @@ from classmark.submissions.zips import Budget, admit, open_zip, read_member
 
 def read_files(submission: Submission) -> dict[str, bytes]:
     """The handed-in files by name. A student's own zips stay closed."""
-    budget = Budget()
+    return _read(submission.parts, Budget())
+
+
+def read_part(part: Part, budget: Budget) -> bytes:
+    return _read([part], budget)[part.name]
+
+
+def _read(parts: Iterable[Part], budget: Budget) -> dict[str, bytes]:
     try:
         # Everything is admitted before anything is read, so that a refusal is quick.
-        readers = {part.name: _reader(part, budget) for part in submission.parts}
+        readers = {part.name: _reader(part, budget) for part in parts}
         return {name: read() for name, read in readers.items()}
     except OSError as error:
         raise Refused(f"unreadable file: {error.strerror}") from None
@@ -39,14 +47,23 @@ def fingerprint(submission: Submission) -> str:
     return digest.hexdigest()[:32]
 
 
+def storable(path: str) -> str:
+    """An absolute path for a `Part`. Unzipping can leave names that are not Unicode."""
+    return path if path.isprintable() else "file:" + quote(os.fsencode(path))
+
+
+def _on_disk(path: str) -> str:
+    return os.fsdecode(unquote_to_bytes(path[5:])) if path.startswith("file:") else path
+
+
 def _reader(part: Part, budget: Budget) -> Callable[[], bytes]:
-    status = os.lstat(part.path)
+    status = os.lstat(path := _on_disk(part.path))
     if not stat.S_ISREG(status.st_mode):
         raise Refused("link instead of a file" if stat.S_ISLNK(status.st_mode) else "not a file")
     if part.member is None:
         budget.spend(status.st_size)
-        return Path(part.path).read_bytes
-    archive, counts = _class_zip(part.path, status.st_size, status.st_mtime_ns)
+        return Path(path).read_bytes
+    archive, counts = _class_zip(path, status.st_size, status.st_mtime_ns)
     if counts[part.member] != 1:
         raise Refused("two files of one name" if counts[part.member] else "no longer in the zip")
     member = archive.getinfo(part.member)

@@ -25,3 +25,4 @@ class Submission(Struct, frozen=True, omit_defaults=True):
     late: str = ""  # in words, such as "2 days late"
     penalty: float = 0.0  # the share of the earned points that lateness costs, 0 to 1
     warnings: tuple[str, ...] = ()  # for staff: anything about identity or time that needs a look
+    source: str = ""  # the LMS whose download it came in, which says what kind of id `student` is
