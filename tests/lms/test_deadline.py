@@ -151,6 +151,7 @@ def extended(tmp_path, table):
         "email\textension\r\ns_103@example.edu\t24 h\r\n",
         "student,extension\ns_103,3/15/27\n",
         "student,due\ns_103,46461\n",
+        "student,days\ns_103,1.25E+00\n",
     ],
 )
 def test_extensions_as_people_save_them(tmp_path, table):

@@ -1,14 +1,16 @@
 import pytest
 from classmark.errors import UserError
 from classmark.export import export_sheet
+from classmark.gradebook.store import Gradebook
+from classmark.results import GRADED, Result
 from classmark.submissions.submission import Part, Submission
 from lms_files import NAMES, OUTLINE, download, find, row, sheet, write
 
 SYSTEMS = ["canvas", "moodle", "blackboard", "brightspace"]
 
 
-def export(tmp_path, lms, content, totals=(20, 12.5, 0), source=None, column=None):
-    found = find(write(tmp_path / "x.zip", download(source or lms, "a", "b", "c")))
+def export(tmp_path, lms, content, totals=(20, 12.5, 0), column=None):
+    found = find(write(tmp_path / "x.zip", download(lms, "a", "b", "c")))
     rows = [row(s, total) for s, total in zip(found.values(), totals, strict=True)]
     return export_sheet(rows, OUTLINE, lms, write(tmp_path / "sheet.csv", content), column)
 
@@ -24,7 +26,12 @@ def written(lms):
 @pytest.mark.parametrize("lms", SYSTEMS)
 @pytest.mark.parametrize("source", [None, "gradescope"])
 def test_from_download_to_sheet(tmp_path, lms, source):
-    done = export(tmp_path, lms, sheet(lms), source=source)
+    found = find(write(tmp_path / "x.zip", download(source or lms, "a", "b", "c")))
+    with Gradebook.create(tmp_path / "grades", OUTLINE) as book:
+        book.enrol(found.values())
+        for student, score in zip(found, (20.0, 12.5, 0.0), strict=True):
+            book.store(student, "key", Result(GRADED, score))
+        done = export_sheet(book.rows(), book.outline, lms, write(tmp_path / "s.csv", sheet(lms)))
     assert done.content == sheet(lms, written(lms)).encode()
     assert done.filled == 3 and not done.not_in_sheet
     assert ["Elm" in student for student in done.not_in_gradebook] == [True]
@@ -38,6 +45,10 @@ def test_nothing_else_changes(tmp_path, lms, encoding):
         return (mark + "Spring term\r\n\r\n" + text.lstrip("\ufeff").rstrip()).encode(encoding)
 
     assert export(tmp_path, lms, saved(sheet(lms))).content == saved(sheet(lms, written(lms)))
+
+
+def test_ids_that_were_saved_as_decimals(tmp_path):
+    assert export(tmp_path, "canvas", sheet("canvas").replace(",101,", ",101.0,")).filled == 3
 
 
 def test_a_german_worksheet(tmp_path):
@@ -136,8 +147,9 @@ def test_choosing_the_column(tmp_path):
         ("brightspace", sheet("canvas"), "Canvas's sheet"),
         ("moodle", sheet("moodle").replace("Maximum Grade", "Scale"), "scale"),
         ("brightspace", "OrgDefinedId,knn Points Grade\n#5,\n", "Nobody"),
+        ("moodle", sheet("moodle", maximum="about 20"), "no number"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_the_wrong_sheet(tmp_path, lms, content, message):
     with pytest.raises(UserError, match=message):

@@ -103,6 +103,8 @@ def export_sheet(
         )
 
     maximum = read_number(target.maximum)
+    if target.maximum and maximum is None:
+        raise UserError(f"{template} gives the maximum as {target.maximum!r}, which is no number.")
     scale = maximum / outline.possible if maximum and outline.possible else 1.0
     if not maximum:
         export.notes.append(f"The sheet names no maximum. Grades are out of {outline.possible:g}.")

@@ -1,6 +1,7 @@
 """Where each LMS's sheet wants a grade, and out of how many points."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -45,7 +46,8 @@ def _moodle(table: Table) -> list[GradeColumn]:
                 grade, maximum = i - 1, i
     if grade is None:
         return []
-    return [GradeColumn(grade, table.header[grade], table.lines[0][maximum])]
+    usual = Counter(line[maximum] for line in table.lines if line[maximum]).most_common(1)
+    return [GradeColumn(grade, table.header[grade], usual[0][0] if usual else "")]
 
 
 def _by_heading(pattern: str) -> Callable[[Table], list[GradeColumn]]:
@@ -66,7 +68,7 @@ _LAYOUTS = {
         "Grade Center > Work Offline > Download",
     ),
     "brightspace": (
-        _by_heading(r"(.*)Points[ _]Grade *(?:<(?:.*?MaxPoints: *([\d.,]+))?.*>)?"),
+        _by_heading(r"(.*)Points[ _]Grade *(?:<(?:.*?Max[ _]?Points[: _]*([\d.,]+))?.*>)?"),
         "Grades > Export, with Points grade ticked",
     ),
 }

@@ -36,7 +36,7 @@ _DAYS = frozenset(
 )
 _HOURS = frozenset({"hours", "extrahours", "extensionhours"})
 _HOURS_IN = {"h": 1, "d": 24, "w": 7 * 24}
-_LENGTH = re.compile(r"([+\d.,]+)\s*(h|hrs?|hours?|d|days?|w|weeks?)?", re.IGNORECASE)
+_LENGTH = re.compile(r"(\S+?)\s*(h|hrs?|hours?|d|days?|w|weeks?)?", re.IGNORECASE)
 _WANTED = "a column named due, days or hours"
 
 

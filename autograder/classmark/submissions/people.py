@@ -98,8 +98,9 @@ def read_people(table: Table) -> list[Person]:
         own = {i: value for i in ids if i != name and (value := line[i].lstrip("#'").strip())}
         if lms == "moodle" and key is not None and (found := _PARTICIPANT.fullmatch(line[key])):
             own[key] = found[2]
-        called = line[name] or f"{line[first]} {line[last]}".strip()
+        called = " ".join((line[name] or f"{line[first]} {line[last]}").split())
         lms_id = own.get(key, "") if key is not None else ""
+        lms_id = re.sub(r"[.,]0+$", "", lms_id)  # a column with gaps, saved by pandas
         if (own or called) and not _is_remark(line) and (lms != "canvas" or own):
             people.append(Person(line, own, called, lms, lms_id, line[group]))
     return people
@@ -111,9 +112,11 @@ def _participant_column(table: Table) -> int | None:
     column = table.column({"identifier"})
     if column is None and _is_worksheet(table.header, table.lines[0]):
         column = 0
-    return column if _PARTICIPANT.fullmatch(table.lines[0][column]) else None
+    return column if any(_PARTICIPANT.fullmatch(line[column]) for line in table.lines) else None
 
 
 def _is_remark(line: Line) -> bool:
     first = next(cell for cell in line.cells if cell)
-    return heading(first) in ("total", "totals", "pointspossible") or first.startswith("# ")
+    return heading(first) in ("total", "totals", "pointspossible") or first.startswith(
+        ("# ", "```")
+    )

@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from unicodedata import normalize
 
 from classmark.errors import UserError
 
@@ -71,7 +72,9 @@ def heading(cell: str) -> str:
 
 def read_number(cell: str) -> float | None:
     """A number with a decimal point or comma. No table here has a use for thousands."""
-    plain = re.fullmatch(r"\+?(\d+[.,]?\d*|[.,]\d+)", cell)
+    plain = re.fullmatch(
+        r"\+?((?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d\d?)?)", normalize("NFKC", cell)
+    )
     return float(plain[1].replace(",", ".")) if plain else None
 
 
