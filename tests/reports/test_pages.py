@@ -39,7 +39,7 @@ def index(tmp_path_factory):
         graded(protections=()),
         graded(notes=(NOTE,), code=(CodeCell(1, COPIED.replace("x", "y")),)),
     ]
-    results += [graded()] * 100
+    results += [graded(protections=("limits",))] + [graded()] * 99
     entries = [(submission(f"s{n}", name=f"Synthetic {n}"), r) for n, r in enumerate(results)]
     entries += [
         (submission(MARKUP, name=f"Zoë {MARKUP}", warnings=(MARKUP,)), marked_up),
@@ -70,7 +70,7 @@ def test_attention_comes_first_and_counts_each_kind(page):
     assert list(zip(kinds, map(int, counts), strict=True)) == [
         ("Grader faults", 1),
         ("Could not be graded", 1),
-        ("Graded with weak confinement", 1),
+        ("Graded with weak confinement", 2),
         ("Check who handed in, or when", 1),
         ("Answers changed after marking", 1),
         ("Banned libraries", 1),

@@ -43,8 +43,19 @@ class Difficulty(NamedTuple):
     waiting: int  # for a mark
 
 
+def protections(students: Sequence[Summary]) -> list[str]:
+    """Every protection that anyone's code was run under."""
+    return list(dict.fromkeys(name for student in students for name in student.protections))
+
+
 def attention(students: Sequence[Summary]) -> list[Attention]:
     groups = _grouped((case, at) for at, s in enumerate(students) for case in s.concerns)
+    strongest = protections(students)
+    groups += _grouped(
+        ((Concern.UNCONFINED, f"without: {', '.join(lacking)}"), at)
+        for at, s in enumerate(students)
+        if s.protections and (lacking := [name for name in strongest if name not in s.protections])
+    )
     found = []
     for concern in Concern:
         cases = [(text, members) for (kind, text), members in groups if kind is concern]

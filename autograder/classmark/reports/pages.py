@@ -125,6 +125,7 @@ class Pages:
             students=students,
             pairs=pairs,
             attention=overview.attention(students),
+            protections=overview.protections(students),
             distribution=overview.distribution(students, self.outline),
             difficulty=overview.difficulty(students, self.outline),
             mistakes=overview.mistakes(students),

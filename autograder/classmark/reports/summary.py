@@ -51,6 +51,7 @@ class Summary(Struct, frozen=True, array_like=True, gc=False):
     total: float | None
     concerns: tuple[tuple[Concern, str], ...]
     failures: tuple[Failure, ...]
+    protections: tuple[str, ...]
     fingerprints: bytes
 
     @property
@@ -80,6 +81,7 @@ def summarise(row: Row, page: str, fingerprints: bytes) -> Summary:
             for question in row.result.questions
             if question.outcome not in (Outcome.PASSED, Outcome.NOT_STARTED, Outcome.FAULT)
         ),
+        protections=tuple(map(intern, row.result.protections)),
         fingerprints=fingerprints,
     )
 
