@@ -1,0 +1,228 @@
+"""The hidden checks. Each tries a small input first, which makes a readable counterexample."""
+
+import numpy as np
+import pytest
+
+SIZES = [(2, 3, 3), (6, 9, 5)]  # rows of A, rows of B, features
+CLASSES = np.array([2, 5, 7])
+
+
+def points(rng, rows, features):
+    """One decimal, and neither a row of zeros nor a constant one."""
+    X = rng.uniform(-5, 5, (rows, features)).round(1)
+    X[:, 0] = X[:, -1] + rng.choice([-1, 1], rows) * rng.integers(1, 4, rows)
+    return X.round(1)
+
+
+def clear_cut(reference, X_train, X_test, ks, p=2):
+    """Which test rows have k nearest neighbours that no rounding could change."""
+    distances = np.sort(reference.minkowski_distances(X_test, X_train, p), axis=1)
+    gaps = np.diff(distances, axis=1, append=np.inf)[:, np.array(ks) - 1]
+    return (gaps > 1e-4).all(axis=1)
+
+
+def problem(rng, reference, rows, queries, ks, p=2):
+    """Labelled points in the plane, with no pattern, and queries that are clear cut."""
+    X, X_test = points(rng, rows, 2), points(rng, 3 * queries + 5, 2)
+    y = rng.permutation(np.resize(CLASSES, rows))
+    return X, y, X_test[clear_cut(reference, X, X_test, ks, p)][:queries]
+
+
+@pytest.mark.question("minkowski_distances", points=1)
+def test_euclidean(student, reference, expect, rng):
+    """Euclidean distances are right for tables of any size, and p is 2 unless given."""
+    for m, n, d in [*SIZES, (1, 4, 1)]:
+        A, B = points(rng, m, d), points(rng, n, d)
+        expect(student.minkowski_distances(A, B), reference.minkowski_distances(A, B))
+
+
+@pytest.mark.question("minkowski_distances", points=1.5)
+def test_other_powers(student, reference, expect, rng):
+    """Distances are right for other p, whole or not."""
+    for (m, n, d), p in zip([*SIZES, SIZES[1]], [3, 1, 1.5], strict=True):
+        A, B = points(rng, m, d), points(rng, n, d)
+        expect(student.minkowski_distances(A, B, p=p), reference.minkowski_distances(A, B, p=p))
+
+
+@pytest.mark.question("minkowski_distances", points=0.5)
+def test_whole_numbers(student, reference, expect, rng):
+    """Whole-number inputs give distances that are not rounded, and are left unchanged."""
+    for m, n, d in SIZES:
+        A, B = rng.integers(-9, 10, (m, d)), rng.integers(-9, 10, (n, d))
+        got = expect.keeps_arguments(student.minkowski_distances, A, B, p=2)
+        expect(got, reference.minkowski_distances(A, B, p=2))
+
+
+@pytest.mark.question("cosine_distances", points=1.25)
+def test_cosine(student, reference, expect, rng):
+    """Cosine distances are right for tables of any size."""
+    for m, n, d in SIZES:
+        A, B = points(rng, m, d), points(rng, n, d)
+        expect(student.cosine_distances(A, B), reference.cosine_distances(A, B))
+
+
+@pytest.mark.question("cosine_distances", points=0.25)
+def test_cosine_arguments(student, reference, expect, rng):
+    """The distances are right, and A and B are left unchanged."""
+    A, B = points(rng, 2, 3), points(rng, 2, 3)
+    expect(expect.keeps_arguments(student.cosine_distances, A, B), reference.cosine_distances(A, B))
+
+
+@pytest.mark.question("nearest_neighbors", points=1)
+def test_neighbors(student, reference, expect, rng):
+    """The k nearest come in order, from k = 1 to all of them."""
+    for m, n, k in [(2, 5, 3), (5, 40, 1), (5, 40, 17), (3, 8, 8)]:
+        distances = rng.permuted(np.tile(np.arange(n), (m, 1)), axis=1) + rng.random((m, n)) / 2
+        distances = distances.round(1)
+        expect(student.nearest_neighbors(distances, k), reference.nearest_neighbors(distances, k))
+
+
+@pytest.mark.question("nearest_neighbors", points=0.25)
+def test_neighbor_ties(student, reference, expect, rng):
+    """Of equal distances, the lower index comes first."""
+    for m, n, k in [(1, 20, 8), (6, 60, 25)]:
+        distances = rng.integers(1, 4, (m, n)).astype(float)
+        expect(student.nearest_neighbors(distances, k), reference.nearest_neighbors(distances, k))
+
+
+@pytest.mark.question("nearest_neighbors", points=0.25)
+def test_neighbor_arguments(student, reference, expect, rng):
+    """The neighbours are right, and the distances are left unchanged."""
+    distances = rng.permutation(12).reshape(2, 6) + 0.5
+    got = expect.keeps_arguments(student.nearest_neighbors, distances, 3)
+    expect(got, reference.nearest_neighbors(distances, 3))
+
+
+def ballot(rng, counts, lowest=10):
+    """Votes for as many labels as there are counts, smallest label first, and those labels."""
+    labels = np.sort(lowest + 3 * rng.choice(20, len(counts), replace=False))
+    return rng.permutation(np.repeat(labels, counts)), labels
+
+
+@pytest.mark.question("majority_vote", points=0.75)
+def test_plurality(student, expect, rng):
+    """The commonest label wins, even with under half of the votes."""
+    for counts in [(1, 2), (3, 2, 2), (2, 4, 1, 3), (1,)]:
+        votes, labels = ballot(rng, counts)
+        expect(student.majority_vote(votes), labels[np.argmax(counts)])
+
+
+@pytest.mark.question("majority_vote", points=0.5)
+def test_vote_ties(student, expect, rng):
+    """Of tied labels the smallest wins, wherever it stands."""
+    for counts in [(1, 2, 2), (2, 2, 2), (1, 3, 2, 3)]:
+        votes, labels = ballot(rng, counts)
+        winner = labels[np.argmax(counts)]
+        for _ in range(2):
+            expect(student.majority_vote(votes), winner)
+            votes = np.sort(votes)[::-1]
+
+
+@pytest.mark.question("majority_vote", points=0.25)
+def test_negative_labels(student, expect, rng):
+    """Labels may be negative, and are left unchanged."""
+    for counts in [(1, 3, 2), (4, 3, 2)]:
+        votes, labels = ballot(rng, counts, lowest=-70)
+        expect(expect.keeps_arguments(student.majority_vote, votes), labels[np.argmax(counts)])
+
+
+@pytest.mark.question("knn_predict", points=1.5)
+def test_predictions(student, reference, expect, rng):
+    """Predictions are right for odd and even k, with labels that are not 0, 1, 2."""
+    for rows, queries, k in [(5, 3, 3), (20, 12, 1), (20, 12, 4)]:
+        X, y, X_test = problem(rng, reference, rows, queries, [k])
+        expect(student.knn_predict(X, y, X_test, k), reference.knn_predict(X, y, X_test, k))
+
+
+@pytest.mark.question("knn_predict", points=1)
+def test_other_distance(student, reference, expect, rng):
+    """Predictions use the p that is given."""
+    for rows, queries, k, p in [(6, 2, 1, 1), (20, 8, 3, 4)]:
+        matters = []
+        while not any(matters):
+            X, y, X_test = problem(rng, reference, rows, queries, [k], p)
+            want = reference.knn_predict(X, y, X_test, k, p=p)
+            matters = want != reference.knn_predict(X, y, X_test, k)
+            matters &= clear_cut(reference, X, X_test, [k])
+        expect(student.knn_predict(X, y, X_test, k, p=p), want)
+
+
+@pytest.mark.question("knn_predict", points=0.5)
+def test_iris(student, reference, expect, rng, data):
+    """Irises are classified as they should be, and the data is left unchanged."""
+    X, y = data.table("iris.csv")
+    train, test = np.split(rng.permutation(len(y)), [105])
+    test = test[clear_cut(reference, X[train], X[test], [5])][:15]
+    got = expect.keeps_arguments(student.knn_predict, X[train], y[train], X[test], 5)
+    expect(got, reference.knn_predict(X[train], y[train], X[test], 5))
+
+
+@pytest.mark.question("knn_predict", points=1.5)
+def test_wisconsin(student, reference, expect, rng, data, figure):
+    """On held-out Wisconsin patients, k = 5 is about as accurate as the paper reports."""
+    X, y = data.table("wisconsin.csv")
+    X = (X - X.mean(axis=0)) / X.std(axis=0)
+    # The training set of one of the paper's five folds, and a sample of its test set.
+    train, test, _ = np.split(rng.permutation(len(y)), [455, 455 + 32])
+    test = test[clear_cut(reference, X[train], X[test], [5])]
+    got = student.knn_predict(X[train], y[train], X[test], 5)
+    expect(got, reference.knn_predict(X[train], y[train], X[test], 5))
+    figure("wisconsin_accuracy", np.mean(expect.array(got, test.shape) == y[test]))
+
+
+def validation_for(rng, reference, ks, winners, rows, queries):
+    """A validation set on which exactly the `winners` among `ks` make no error."""
+    while True:
+        X, y, X_val = problem(rng, reference, rows, queries, ks)
+        predictions = {k: reference.knn_predict(X, y, X_val, k) for k in ks}
+        y_val = predictions[winners[0]]
+        keep = np.all([predictions[k] == y_val for k in winners], axis=0)
+        losers = [k for k in ks if k not in winners]
+        if keep.any() and all((predictions[k] != y_val)[keep].any() for k in losers):
+            return X, y, X_val[keep], y_val[keep]
+
+
+@pytest.mark.question("choose_k", points=2)
+def test_most_accurate(student, reference, expect, rng):
+    """The most accurate k is chosen, wherever it stands in the list."""
+    for ks, best, rows, queries in [
+        ([1, 3], 3, 6, 2),
+        ([1, 4, 9], 4, 14, 6),
+        ([5, 7, 1], 1, 14, 6),
+    ]:
+        arrays = validation_for(rng, reference, ks, [best], rows, queries)
+        expect(student.choose_k(*arrays, ks), best)
+
+
+@pytest.mark.question("choose_k", points=0.75)
+def test_equally_accurate(student, reference, expect, rng):
+    """Of equally accurate values the smallest is chosen, even if the list is not sorted."""
+    for ks, winners, rows in [([5, 1, 3], [3, 5], 7), ([4, 7, 1], [4, 7], 14)]:
+        arrays = validation_for(rng, reference, ks, winners, rows, rows // 2)
+        expect(student.choose_k(*arrays, ks), min(winners))
+
+
+@pytest.mark.question("choose_k", points=0.25)
+def test_choice_arguments(student, reference, expect, rng):
+    """The choice is right, and the data and the list are left unchanged."""
+    arrays = validation_for(rng, reference, [6, 1, 3], [6], 8, 3)
+    expect(expect.keeps_arguments(student.choose_k, *arrays, [6, 1, 3]), 6)
+
+
+@pytest.mark.question("correlation_distances", points=0.75)
+def test_correlation(student, reference, expect, rng):
+    """Correlation distances are right for any size, and A and B are left unchanged."""
+    for m, n, d in SIZES:
+        A, B = points(rng, m, d), points(rng, n, d)
+        got = expect.keeps_arguments(student.correlation_distances, A, B)
+        expect(got, reference.correlation_distances(A, B))
+
+
+@pytest.mark.question("chi_squared_distances", points=0.75)
+def test_chi_squared(student, reference, expect, rng):
+    """Chi-squared distances are right, with zeros too, and A and B are left unchanged."""
+    for m, n, d in SIZES:
+        A, B = rng.integers(0, 4, (m, d)) / 2, rng.integers(0, 4, (n, d)) / 2
+        A[0, :2], B[0, :2] = (0, 1), (0, 0)
+        got = expect.keeps_arguments(student.chi_squared_distances, A, B)
+        expect(got, reference.chi_squared_distances(A, B))

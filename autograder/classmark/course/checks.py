@@ -1,0 +1,111 @@
+"""An assignment's checks, collected once and ready to run against any code."""
+
+import contextlib
+from typing import Any
+
+from classmark.course.assignment import Assignment
+from classmark.course.config import slip, suggestion
+from classmark.course.figures import read_figures
+from classmark.course.solutions import Solutions, raised_in
+from classmark.errors import UserError
+from classmark.kit.fixtures import PUBLIC_SEED, Data, Trial
+from classmark.kit.host import Host
+from classmark.kit.subject import Exchange, Link, Verdict
+from classmark.kit.suite import Check, CollectionError, collect
+
+_CACHE_BYTES = 64 << 20
+
+
+def check_slip(check: Check, problem: str) -> UserError:
+    line = check.item.function.__code__.co_firstlineno
+    return slip(check.item.path, line, f"{check.item.name} {problem}")
+
+
+class Bench:
+    """Sets up trials: the reference, the data and the seed that a check is given."""
+
+    def __init__(self, assignment: Assignment) -> None:
+        self.assignment = assignment
+        self.solutions = Solutions(assignment)
+        self.data = Data(self.solutions.folder / "data")
+        self.figures = {n: (f.printed, f.tolerance) for n, f in read_figures(assignment).items()}
+        self._reference = self.local(self.solutions.reference)
+        self._replies: dict[bytes, bytes] = {}
+        self._cached_bytes = 0
+
+    def close(self) -> None:
+        self.solutions.close()
+
+    def local(self, namespace: dict[str, Any]) -> Exchange:
+        """Trusted code, called in this process through the same border as a student's."""
+        host = Host(namespace)
+
+        def exchange(request: bytes) -> bytes:
+            with contextlib.chdir(self.solutions.folder):
+                return host.answer(request)
+
+        return exchange
+
+    def reference(self, request: bytes) -> bytes:
+        """The reference's reply, worked out once for the whole class."""
+        if (reply := self._replies.get(request)) is None:
+            reply = self._reference(request)
+            stateless = b'{"object":' not in request + reply
+            if stateless and self._cached_bytes < _CACHE_BYTES:
+                self._replies[request] = reply
+                self._cached_bytes += len(request) + len(reply)
+        return reply
+
+    def trial(self, hidden: bool, student: Exchange, seed: str | None = None) -> Trial:
+        variables = self.assignment.variables
+        if not hidden:
+            return Trial(Link(student, variables), None, PUBLIC_SEED, self.data)
+        seed = self.assignment.seed if seed is None else seed
+        links = Link(student, variables), Link(self.reference, variables)
+        return Trial(*links, seed, self.data, self.figures)
+
+
+class Checks(Bench):
+    def __init__(self, assignment: Assignment) -> None:
+        super().__init__(assignment)
+        if not assignment.check_files:
+            raise UserError(f"{assignment.folder} has no test_public.py or test_hidden.py.")
+        try:
+            with self.solutions.importable():
+                collected = collect(assignment.check_files)
+        except CollectionError as error:
+            raise raised_in(error.__cause__ or error, assignment.folder) from error
+        self.by_question: dict[str, list[Check]] = {name: [] for name in assignment.automatic}
+        for check in collected:
+            self._validate(check)
+            self.by_question[check.question].append(check)
+        self.points: dict[Check, float] = {}
+        for name, checks in self.by_question.items():
+            if not (shares := sum(check.points for check in checks)):
+                fix = f'Add a test marked @pytest.mark.question("{name}") to test_hidden.py.'
+                raise assignment.slip(f"{name} has no check with points. {fix}", "questions", name)
+            for check in checks:
+                self.points[check] = assignment.questions[name].points * check.points / shares
+
+    def _validate(self, check: Check) -> None:
+        if not check.question:
+            raise check_slip(check, 'grades no question. Add @pytest.mark.question("NAME").')
+        if check.question not in self.by_question:
+            advice = suggestion(check.question, list(self.by_question))
+            problem = f"grades {check.question}, which assignment.toml has no checked question for."
+            raise check_slip(check, f"{problem} {advice}")
+        if not isinstance(check.points, int | float) or check.points < 0:
+            raise check_slip(check, "needs points that are a number, 0 or more.")
+        if not check.hidden and "reference" in check.item.fixturenames:
+            fix = "Write out the expected value, or move the check to test_hidden.py."
+            raise check_slip(check, f"is public but uses the reference, which students lack. {fix}")
+
+    def run(self, check: Check, student: Exchange, seed: str | None = None) -> Verdict:
+        return check.run(self.trial(check.hidden, student, seed))
+
+    def run_local(
+        self, question: str, namespace: dict[str, Any], seed: str | None = None
+    ) -> list[Verdict]:
+        """One question's checks on trusted code."""
+        student = self.local(namespace)
+        return [self.run(check, student, seed) for check in self.by_question[question]]

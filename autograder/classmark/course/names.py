@@ -1,0 +1,117 @@
+"""Which global names a statement binds and reads, worked out without running it."""
+
+import ast
+from collections.abc import Iterable, Mapping, Set
+from dataclasses import dataclass, field
+from typing import Any
+
+Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_SKIPPED_FIELDS = {"ctx", "op", "ops", "annotation", "returns", "type_comment"}
+_FIELDS: dict[type, tuple[str, ...]] = {}
+
+
+@dataclass(slots=True)
+class Names:
+    binds: set[str] = field(default_factory=set)
+    reads: set[str] = field(default_factory=set)  # as the statement runs
+    later: set[str] = field(default_factory=set)  # when a function that it defines is called
+    changes: set[str] = field(default_factory=set)  # x[0] = ..., x.append(...)
+    modules: set[str] = field(default_factory=set)  # imported, anywhere inside it
+    declared: set[str] = field(default_factory=set)  # global
+
+    @property
+    def uses(self) -> set[str]:
+        return self.reads | self.later
+
+
+def names_in(*nodes: ast.AST) -> Names:
+    names = Names()
+    stack: list[Any] = list(nodes)
+    while stack:
+        node = stack.pop()
+        kind = type(node)
+        if kind is ast.Name:
+            (names.reads if type(node.ctx) is ast.Load else names.binds).add(node.id)
+        elif kind is list:
+            stack += node
+        elif kind is ast.Constant or not isinstance(node, ast.AST):
+            continue
+        elif kind in _FUNCTIONS:
+            stack += _function(node, names)
+        elif kind in _COMPREHENSIONS or kind is ast.ClassDef:
+            _inner_scope(node, names)
+        else:
+            if isinstance(node, ast.stmt):
+                _statement(node, names)
+            if kind not in _FIELDS:
+                _FIELDS[kind] = tuple(f for f in node._fields if f not in _SKIPPED_FIELDS)
+            for name in _FIELDS[kind]:
+                stack.append(getattr(node, name))
+    return names
+
+
+def _function(node: Any, names: Names) -> list[Any]:
+    """Add what the function's body reads; return the parts that run when it is defined."""
+    inner = names_in(node.body)
+    args = node.args
+    local = {a.arg for a in (*args.posonlyargs, *args.args, *args.kwonlyargs)}
+    local |= {a.arg for a in (args.vararg, args.kwarg) if a} | inner.binds
+    names.later |= (inner.uses - local) | inner.declared
+    names.modules |= inner.modules
+    if not isinstance(node, ast.Lambda):
+        names.binds.add(node.name)
+    return [args.defaults, args.kw_defaults, getattr(node, "decorator_list", None)]
+
+
+def _inner_scope(node: Any, names: Names) -> None:
+    inner = names_in(*ast.iter_child_nodes(node))
+    names.reads |= inner.reads - inner.binds
+    names.later |= inner.later
+    names.modules |= inner.modules
+    if isinstance(node, ast.ClassDef):
+        names.binds.add(node.name)
+
+
+def _statement(node: ast.stmt, names: Names) -> None:
+    changed: list[ast.expr] = []
+    match node:
+        case ast.Import():
+            names.binds.update(a.asname or a.name.partition(".")[0] for a in node.names)
+            names.modules.update(a.name for a in node.names)
+        case ast.ImportFrom():
+            names.binds.update(a.asname or a.name for a in node.names)
+            names.modules.update(f"{node.module}.{a.name}" for a in node.names)
+        case ast.Global():
+            names.declared.update(node.names)
+        case ast.AugAssign(target=ast.Name(id=name)):
+            names.reads.add(name)
+        case ast.AugAssign():
+            changed = [node.target]
+        case ast.Assign():
+            changed = [t for t in node.targets if isinstance(t, ast.Attribute | ast.Subscript)]
+        case ast.Expr(value=ast.Call(func=ast.Attribute() as method)):
+            changed = [method]
+    for target in changed:
+        while isinstance(target, ast.Attribute | ast.Subscript):
+            target = target.value
+        if isinstance(target, ast.Name):
+            names.changes.add(target.id)
+
+
+def reach(
+    start: Iterable[str], uses: Mapping[str, Set[str]], stop: Set[str] = frozenset()
+) -> set[str]:
+    """The names that those in `start` use, directly or not, without going through `stop`."""
+    found: set[str] = set()
+    queue = list(start)
+    while queue:
+        new = uses.get(queue.pop(), frozenset()) - found
+        found |= new
+        queue += new - stop
+    return found
+
+
+def first_line(node: ast.stmt) -> int:
+    return min([node.lineno, *(d.lineno for d in getattr(node, "decorator_list", ()))])

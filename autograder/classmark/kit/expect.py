@@ -1,0 +1,64 @@
+"""The `expect` fixture: comparisons whose failures show the call, and both values."""
+
+from typing import Any
+
+import numpy as np
+
+from .compare import Comparison, Difference, Freedom, fit_shape, numbers
+from .outcome import Outcome
+from .show import digest, show
+from .subject import Failure, Function, Link, Verdict
+
+
+def wrong(link: Link, message: str, got: object) -> Verdict:
+    call = f"{link.calls[-1]}\n" if link.calls else ""
+    return Verdict(Outcome.WRONG, call + message, "", digest(got))
+
+
+class Expect:
+    def __init__(self, link: Link) -> None:
+        self._link = link
+
+    def __call__(
+        self,
+        got: object,
+        want: object,
+        *,
+        rtol: float = 1e-5,
+        atol: float = 1e-6,
+        up_to: Freedom | None = None,
+        what: str = "",
+    ) -> None:
+        """Fail unless `got` equals `want`. `what` names `got` if it is not the whole result."""
+        __tracebackhide__ = True
+        try:
+            Comparison(rtol, atol, up_to).check(got, want)
+        except Difference as difference:
+            message = f"{what}: {difference}" if what else str(difference)
+            raise Failure(wrong(self._link, message, difference.got)) from None
+
+    def that(self, condition: object, requirement: str) -> None:
+        """Fail unless a property holds. Results that break the same one count as alike."""
+        __tracebackhide__ = True
+        if not condition:
+            got = f"\ngot {show(self._link.calls[-1].value)}" if self._link.calls else ""
+            raise Failure(wrong(self._link, requirement + got, requirement))
+
+    def array(self, got: object, shape: tuple[int | None, ...]) -> np.ndarray:
+        """`got` as floats, or a failure unless it is numbers of this shape (None is any length)."""
+        __tracebackhide__ = True
+        array = numbers(got)
+        if array is None or (fitted := fit_shape(array, shape)) is None:
+            found = show(got) if array is None else f"shape {array.shape}"
+            message = f"expected numbers of shape {shape}, got {found}".replace("None,", "any,")
+            raise Failure(wrong(self._link, message, found))
+        return fitted
+
+    def keeps_arguments(self, function: Function, /, *args: Any, **kwargs: Any) -> Any:
+        """Call `function` and return its result; fail if it changed what it was given."""
+        __tracebackhide__ = True
+        value = function._call("watch", args, kwargs)
+        if self._link.calls[-1].changed:
+            message = "It changed an argument. Work on a copy, so that the caller's data is kept."
+            raise Failure(wrong(self._link, message, "changed"))
+        return value

@@ -1,0 +1,182 @@
+"""The checks' side of the border: `student.f(x)` becomes a request, and its reply a value."""
+
+import builtins
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from .outcome import Outcome
+from .show import clip, show_call
+from .wire import WireError, decode, encode
+
+Exchange = Callable[[bytes], bytes]
+
+# An exception's name reaches students even from hidden checks, so it must be one we know.
+_KNOWN_ERRORS = {name for name, value in vars(builtins).items() if isinstance(value, type)}
+_KNOWN_ERRORS |= {"LinAlgError", "AxisError"}
+_CATCHABLE = (ValueError, TypeError, KeyError, IndexError, ZeroDivisionError, RuntimeError)
+_BRIEFS = {
+    Outcome.NOT_STARTED: "It needs code that has not been written yet",
+    Outcome.WRONG: "The result is too large to check",
+    Outcome.TIMED_OUT: "It ran out of time",
+    Outcome.CRASHED: "It stopped the Python process",
+    Outcome.BANNED: "It calls a library that this question does not allow",
+}
+
+
+class Verdict(NamedTuple):
+    outcome: Outcome
+    message: str = ""  # the call, and what went wrong
+    brief: str = ""  # as much as may be said about a hidden check
+    token: str = ""  # equal for code that fails in the same way
+
+
+class Failure(AssertionError):
+    """The code under test did not pass. Anything else that a check raises may be its own fault."""
+
+    def __init__(self, verdict: Verdict) -> None:
+        super().__init__(verdict.message)
+        self.verdict = verdict
+
+
+class Trouble(NamedTuple):
+    """A reply that holds no value."""
+
+    outcome: Outcome
+    kind: str = ""
+    message: str = ""
+    cell: int | None = None
+    line: int | None = None
+    code: str = ""
+
+    def summary(self) -> str:
+        if self.outcome is Outcome.RAISED:
+            return f"{self.kind}: {self.message}" if self.message else self.kind
+        return self.message or f"{_BRIEFS[self.outcome]}."
+
+    def verdict(self, call: str) -> Verdict:
+        cell = "" if self.cell is None else f"cell {self.cell}, "
+        where = "" if self.line is None else f"{cell}line {self.line}"
+        kind = self.kind if self.kind in _KNOWN_ERRORS else "an exception"
+        brief = _BRIEFS.get(self.outcome, f"It raised {kind}")
+        lines = [call, self.summary()]
+        if self.outcome is Outcome.NOT_STARTED:
+            lines = lines[1:]
+        elif where:
+            lines.append(f"at {where}: {self.code}")
+        brief += f" ({where})." if where else "."
+        return Verdict(self.outcome, "\n".join(lines), brief, f"{self.outcome} {self.kind}")
+
+
+def read_reply(reply: bytes, find: Callable[[Any], object] = repr) -> tuple[Any, bool] | Trouble:
+    """A value and whether the arguments changed, or else the trouble. The bytes may be anything."""
+    try:
+        match decode(reply, find):
+            case [str("passed"), value, bool(changed)]:
+                return value, changed
+            case [str(outcome), str(kind), str(message), cell, line, str(code)] if (
+                outcome in _BRIEFS or outcome == Outcome.RAISED
+            ):
+                cell, line = (n if type(n) is int and 0 < n < 10**5 else None for n in (cell, line))
+                return Trouble(
+                    Outcome(outcome),
+                    clip(kind, 60),
+                    clip(message, 500),
+                    cell,
+                    line,
+                    clip(code, 160),
+                )
+    except WireError:
+        pass
+    return Trouble(Outcome.CRASHED, message="Its process sent something that is not a result.")
+
+
+@dataclass
+class Call:
+    name: str
+    args: tuple[Any, ...] | None  # None when a variable or an attribute is read
+    kwargs: dict[str, Any]
+    value: Any = None
+    changed: bool = False
+
+    def __str__(self) -> str:
+        return self.name if self.args is None else show_call(self.name, self.args, self.kwargs)
+
+
+class Link:
+    """One check's conversation with one body of code."""
+
+    def __init__(self, exchange: Exchange, variables: Collection[str] = ()) -> None:
+        self.exchange = exchange
+        self.variables = variables
+        self.calls: list[Call] = []
+
+    def ask(self, action: str, target: object, call: Call) -> Any:
+        __tracebackhide__ = True
+        args = [call.name.rpartition(".")[2]] if action == "attribute" else list(call.args or ())
+        request = encode([action, target, args, call.kwargs, not self.calls], _key_of)
+        self.calls.append(call)
+        reply = read_reply(self.exchange(request), lambda key: Handle(self, key, call))
+        if isinstance(reply, Trouble):
+            # So that `pytest.raises(ValueError)` sees what the code raised.
+            bases = (Failure, *(error for error in _CATCHABLE if error.__name__ == reply.kind))
+            raise type("Failure", bases, {"link": self})(reply.verdict(str(call)))
+        call.value, call.changed = reply
+        return call.value
+
+
+class Function:
+    """A function or class that is known by name."""
+
+    def __init__(self, link: Link, name: str) -> None:
+        self._link, self._name = link, name
+
+    def _call(self, action: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        __tracebackhide__ = True
+        target = self if isinstance(self, Handle) else self._name
+        return self._link.ask(action, target, Call(self._name, args, kwargs))
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        __tracebackhide__ = True
+        return self._call("call", args, kwargs)
+
+    def __repr__(self) -> str:
+        return self._name
+
+
+class Handle(Function):
+    """An object that stayed behind, such as a fitted model. It equals nothing but itself."""
+
+    def __init__(self, link: Link, key: Any, origin: Call) -> None:
+        self._key, self._kind = int(key[0]), clip(str.__str__(key[1]), 60)
+        super().__init__(link, origin.name if origin.args is None else self._kind)
+
+    def __getattr__(self, name: str) -> Any:
+        __tracebackhide__ = True
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return self._link.ask("attribute", self, Call(f"{self._name}.{name}", None, {}))
+
+    def __repr__(self) -> str:
+        return f"<{self._kind} object>"
+
+
+def _key_of(value: object) -> list[int]:
+    if not isinstance(value, Handle):
+        raise WireError(f"a check can pass only plain data, not a {type(value).__name__}")
+    return [value._key]
+
+
+class Subject:
+    """The `student` and `reference` fixtures."""
+
+    def __init__(self, link: Link) -> None:
+        self._link = link
+
+    def __getattr__(self, name: str) -> Any:
+        __tracebackhide__ = True
+        if name.startswith("_"):
+            raise AttributeError(name)
+        if name in self._link.variables:
+            return self._link.ask("get", name, Call(name, None, {}))
+        return Function(self._link, name)

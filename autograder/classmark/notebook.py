@@ -1,0 +1,181 @@
+"""Notebooks as lists of cells: read from Jupyter's JSON or from scripts, and written as JSON.
+
+Reading is lenient where nbformat is strict (ids, metadata, kernel names), since none of that bears
+on a grade, and spares the half second that importing nbformat takes.
+"""
+
+import base64
+import binascii
+import json
+import re
+import textwrap
+from collections.abc import Iterable, Iterator
+from importlib.util import decode_source
+from typing import Any, Literal, NamedTuple
+
+from classmark.errors import Refused
+from classmark.results import Image
+
+MAX_BYTES = 150 << 20
+MAX_CELLS = 5_000
+MAX_CODE = 1 << 20
+MAX_TEXT = 20 << 20  # Colab pastes pictures into Markdown cells as text
+
+CellKind = Literal["code", "markdown", "raw"]
+_SCRIPT_CELL = re.compile(r"^# ?(?:%%(?![\w%])(.*)|In ?\[[ \d]*\]:? *)$\n?", re.MULTILINE)
+
+
+class Cell(NamedTuple):
+    kind: CellKind
+    source: str
+    id: str = ""
+    tags: tuple[str, ...] = ()
+    bundles: tuple[dict[str, Any], ...] = ()  # stored outputs and attachments, by media type
+    line: int | None = None  # where the cell starts, in a script
+
+    def images(self) -> Iterator[Image]:
+        for bundle in self.bundles:
+            for media_type in ("image/png", "image/jpeg"):
+                try:
+                    if data := base64.b64decode(_text(bundle.get(media_type))):
+                        yield Image(media_type, data)
+                except (binascii.Error, ValueError):
+                    continue
+
+
+class Notebook(NamedTuple):
+    cells: list[Cell]
+    metadata: dict[str, Any]
+
+    def setting(self, *keys: str) -> object:
+        return _dig(self.metadata, *keys)
+
+
+def read_notebook(name: str, content: bytes) -> Notebook:
+    if len(content) > MAX_BYTES:
+        raise Refused(f"the notebook is larger than {MAX_BYTES >> 20} MB")
+    is_json = content.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
+    is_script = name.lower().endswith(".py") and not is_json
+    notebook = _read_script(content) if is_script else _read_json(content)
+    if len(notebook.cells) > MAX_CELLS:
+        raise Refused(f"the notebook has more than {MAX_CELLS:,} cells")
+    if sum(len(cell.source) for cell in notebook.cells if cell.kind == "code") > MAX_CODE:
+        raise Refused(f"the notebook has more than {MAX_CODE >> 20} MB of code")
+    if sum(len(cell.source) for cell in notebook.cells) > MAX_TEXT:
+        raise Refused(f"the notebook has more than {MAX_TEXT >> 20} MB of text")
+    return notebook
+
+
+def what_is(content: bytes) -> str:
+    """Why some bytes are not a notebook."""
+    start = content[:1000].lstrip(b"\xef\xbb\xbf \t\r\n\0").lower()
+    if not start:
+        return "the file is empty"
+    if start.startswith(b"%pdf"):
+        return "the file is a PDF, not a notebook"
+    if start.startswith(b"<"):
+        return "the file is a web page (HTML), not a notebook"
+    if start.startswith(b"{"):
+        return "the notebook is truncated or damaged (its JSON cannot be read)"
+    return "the file is not a notebook"
+
+
+def _read_json(content: bytes) -> Notebook:
+    try:
+        document = json.loads(content, strict=False)
+    except UnicodeDecodeError:
+        if not content.lstrip().startswith(b"{"):
+            raise Refused(what_is(content)) from None
+        raise Refused("the notebook is cut short, or not saved as UTF-8") from None
+    except (ValueError, RecursionError):
+        raise Refused(what_is(content)) from None
+    cells = _dig(document, "cells")
+    if isinstance(sheets := _dig(document, "worksheets"), list):  # nbformat 3
+        cells = [cell for sheet in sheets for cell in _list(_dig(sheet, "cells"))]
+    if not isinstance(cells, list):
+        raise Refused("the file is JSON, but not a notebook")
+    metadata = document.get("metadata")
+    return Notebook(
+        [_cell(cell) for cell in cells[: MAX_CELLS + 1]],
+        metadata if isinstance(metadata, dict) else {},
+    )
+
+
+def _cell(raw: object) -> Cell:
+    kinds: dict[str, CellKind] = {"code": "code", "markdown": "markdown", "heading": "markdown"}
+    if not isinstance(raw, dict):
+        raise Refused("the notebook is damaged (a cell is not a cell)")
+    kind = kinds.get(_text(raw.get("cell_type")), "raw")
+    source = _text(raw.get("source", raw.get("input")))
+    source = source.replace("\r\n", "\n").replace("\r", "\n")
+    bundles = [_dig(output, "data") for output in _list(raw.get("outputs"))]
+    if isinstance(attachments := raw.get("attachments"), dict):
+        bundles += attachments.values()
+    return Cell(
+        kind,
+        source if source.isascii() else source.encode(errors="replace").decode(),
+        _text(raw.get("id")) or _text(_dig(raw, "metadata", "id")),
+        tuple(map(_text, _list(_dig(raw, "metadata", "tags")))),
+        tuple(bundle for bundle in bundles if isinstance(bundle, dict)),
+    )
+
+
+def _read_script(content: bytes) -> Notebook:
+    """Percent text, or what Jupyter, VS Code and Colab export."""
+    try:
+        text = decode_source(content)
+    except (SyntaxError, ValueError, LookupError):
+        raise Refused("the script is not saved as UTF-8") from None
+    pieces = _SCRIPT_CELL.split(text, MAX_CELLS + 1)
+    cells, line = [], 1
+    for number, (header, body) in enumerate(zip([None, *pieces[1::2]], pieces[::2], strict=True)):
+        first = line + len(body) - len(body.lstrip("\n"))
+        line += body.count("\n") + 1
+        source = body.strip("\n").encode(errors="replace").decode()
+        if number == 0 and (not source or re.fullmatch(r"(?s)# ---\n.*\n# ---", source)):
+            continue
+        kind = re.search(r"\[(markdown|md|raw)\]", header or "")
+        if kind is None:
+            cells.append(Cell("code", source, line=first))
+            continue
+        quoted = re.fullmatch(r'(?s)r?"""(.*)"""', source)
+        source = textwrap.dedent(quoted[1]).strip() if quoted else re.sub(r"(?m)^# ?", "", source)
+        cells.append(Cell("raw" if kind[1] == "raw" else "markdown", source, line=first))
+    return Notebook(cells, {})
+
+
+def _dig(value: Any, *keys: str) -> Any:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def _list(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def _text(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    return "".join(line for line in _list(value) if isinstance(line, str))
+
+
+def write_notebook(cells: Iterable[Cell], assignment: str) -> bytes:
+    documents = []
+    for number, cell in enumerate(cells, 1):
+        document: dict[str, Any] = {
+            "cell_type": cell.kind,
+            "id": cell.id or f"cell-{number}",
+            "metadata": {"tags": list(cell.tags)} if cell.tags else {},
+            "source": cell.source.splitlines(keepends=True),
+        }
+        if cell.kind == "code":
+            document |= {"execution_count": None, "outputs": []}
+        documents.append(document)
+    metadata = {
+        "classmark": {"assignment": assignment},
+        "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+        "language_info": {"name": "python"},
+    }
+    notebook = {"cells": documents, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+    return json.dumps(notebook, indent=1, sort_keys=True, ensure_ascii=False).encode() + b"\n"

@@ -1,0 +1,75 @@
+"""Makes `pytest assignments/NAME` run the checks on the reference, or on a notebook.
+
+pytest loads this in every project, so it does nothing until it meets an assignment.toml.
+"""
+
+from collections.abc import Generator
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pytest
+
+if TYPE_CHECKING:
+    from classmark.course.checks import Bench
+    from classmark.kit.subject import Exchange
+
+_OPEN = pytest.StashKey[dict[Path, "tuple[Bench, Exchange]"]]()
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.getgroup("classmark").addoption(
+        "--notebook", type=Path, help="run an assignment's checks on this notebook or zip"
+    )
+    parser.getgroup("classmark").addoption(
+        "--unconfined", action="store_true", help="run the notebook even if it cannot be confined"
+    )
+
+
+def _open(node: pytest.Item | pytest.Collector) -> "tuple[Bench, Exchange] | None":
+    folder, config = node.path.parent, node.config
+    opened = config.stash.setdefault(_OPEN, {})
+    if folder in opened or not (folder / "assignment.toml").is_file():
+        return opened.get(folder)
+    from classmark.course.assignment import Course
+    from classmark.course.checks import Bench
+    from classmark.errors import Refused, UserError
+    from classmark.kit import fixtures
+
+    if not config.pluginmanager.is_registered(fixtures):
+        config.pluginmanager.register(fixtures)
+        config.addinivalue_line("markers", fixtures.MARK)
+    stack = ExitStack()
+    config.add_cleanup(stack.close)
+    try:
+        assignment = Course.find(folder).assignment(folder.name)
+        bench = stack.enter_context(closing(Bench(assignment)))
+        student = bench.local(bench.solutions.reference)
+        if notebook := config.getoption("notebook"):
+            from classmark.grading.loaded import load_file
+
+            student = stack.enter_context(
+                load_file(assignment, notebook, unconfined=config.getoption("unconfined"))
+            )
+    except (UserError, Refused) as error:
+        pytest.exit(str(error), returncode=pytest.ExitCode.USAGE_ERROR)
+    opened[folder] = bench, student
+    return opened[folder]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(
+    collector: pytest.Collector,
+) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+    if not isinstance(collector, pytest.Module) or not (opened := _open(collector)):
+        return (yield)
+    with opened[0].solutions.importable():
+        return (yield)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    if opened := item.config.stash.get(_OPEN, {}).get(item.path.parent):
+        from classmark.kit.fixtures import TRIAL, is_hidden
+
+        item.stash[TRIAL] = opened[0].trial(is_hidden(item), opened[1])

@@ -1,0 +1,69 @@
+"""The last look at student.zip: no solution, hidden check, model answer or seed may be in it."""
+
+import ast
+import json
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from classmark.course.config import slip
+from classmark.course.names import Definition
+from classmark.course.source import Source
+from classmark.release.template import Template
+
+# Shorter code, such as `return X @ w`, turns up in honest lessons.
+MIN_SOLUTION = 24
+MIN_LINE = 45
+
+
+def _squeeze(text: str) -> str:
+    return re.sub(r"""[\s"']+""", "", re.sub(r"(?m)\s#\s.*$", "", text))
+
+
+def _statements(source: Source, nodes: list[ast.stmt]) -> list[tuple[int, str]]:
+    code = [n for n in nodes if not (isinstance(n, ast.Expr) and isinstance(n.value, ast.Constant))]
+    return [
+        (n.lineno, _squeeze("\n".join(source.lines[n.lineno - 1 : n.end_lineno]))) for n in code
+    ]
+
+
+def _secrets(template: Template) -> Iterator[tuple[Path, int | None, str, str]]:
+    assignment, reference = template.assignment, template.reference
+    for piece in reference.defining(assignment.automatic):
+        functions = [n for n in ast.walk(piece.node) if isinstance(n, ast.FunctionDef)]
+        bodies = [f.body for f in functions if f.name != "__init__"]
+        for body in bodies if isinstance(piece.node, Definition) else [[piece.node]]:
+            statements = _statements(reference, body)
+            whole = "".join(text for _, text in statements)
+            if len(whole) >= MIN_SOLUTION:
+                yield reference.path, statements[0][0], "solution", whole
+            for line, text in statements:
+                if len(text) >= MIN_LINE:
+                    yield reference.path, line, "line of the solution", text
+    for path in assignment.check_files:
+        if not path.name.startswith("test_public"):
+            source = Source.read(path)
+            for node in ast.walk(ast.parse(source.text)):
+                if isinstance(node, ast.FunctionDef) and node.name.startswith("test"):
+                    whole = "".join(text for _, text in _statements(source, node.body))
+                    if len(whole) >= MIN_SOLUTION:
+                        yield path, node.lineno, "hidden check", whole
+    for name, question in assignment.questions.items():
+        if len(answer := _squeeze(question.answer)) >= MIN_LINE:
+            yield assignment.config_path, None, f"model answer to {name}", answer
+    if len(seed := _squeeze(assignment.course.seed)) >= 16:
+        yield assignment.course.root / "course.toml", None, "secret seed", seed
+
+
+def refuse_leaks(template: Template, files: Mapping[str, bytes]) -> None:
+    texts = {}
+    for name, content in files.items():
+        text = content.decode(errors="replace")
+        if name.endswith(".ipynb"):
+            text = "\n".join("".join(cell["source"]) for cell in json.loads(content)["cells"])
+        texts[name] = _squeeze(text)
+    for path, line, what, secret in _secrets(template):
+        for name, text in texts.items():
+            if secret in text:
+                problem = f"this {what} is also in the students' {name}. Take it out of there."
+                raise slip(path, line, problem)
