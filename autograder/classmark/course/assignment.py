@@ -10,6 +10,7 @@ import msgspec
 
 from classmark.course import config
 from classmark.course.config import Config, CourseConfig, Question, line_of, slip
+from classmark.course.deadline import Deadline
 from classmark.errors import UserError
 
 CONFIG = "assignment.toml"
@@ -143,6 +144,6 @@ class Assignment:
 
     def digest(self) -> str:
         """Changes when a result could. The deadline only bears on the penalty."""
-        settings = msgspec.structs.replace(self.config, deadline=config.Deadline())
+        settings = msgspec.structs.replace(self.config, deadline=Deadline())
         files = {name: data for name, data in self.sources.items() if not name.endswith(CONFIG)}
         return hashlib.sha256(msgspec.msgpack.encode([self.seed, settings, files])).hexdigest()

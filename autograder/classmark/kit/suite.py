@@ -130,7 +130,8 @@ class _Recorder:
     ) -> pytest.TestReport:
         self.pytest_exception_interact(call)
         outcome: Any = "failed" if call.excinfo else "passed"
-        return pytest.TestReport(item.nodeid, item.location, {}, outcome, None, call.when)
+        when: Any = call.when
+        return pytest.TestReport(item.nodeid, item.location, {}, outcome, None, when)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_assertrepr_compare(

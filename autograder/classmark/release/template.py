@@ -31,7 +31,8 @@ if "google.colab" in sys.modules and not os.path.isdir("coursekit"):
     print("Choose the student.zip that this notebook came in.")
     for upload in files.upload():
         shutil.unpack_archive(upload)
-    subprocess.run([sys.executable, "-m", "pip", "install", "-q", "otter-grader<8", "pytest>=8.4"{extra}])
+    needed = ["otter-grader>=7,<8", "pytest>=8.4,<10"{extra}]
+    subprocess.run([sys.executable, "-m", "pip", "install", "-q", *needed])
 
 import otter
 from coursekit.lesson import in_jupyter, this_notebook, when_ready

@@ -1,0 +1,29 @@
+"""The `classmark` command. A subcommand's module is imported only when it is chosen."""
+
+import os
+import sys
+
+from classmark.cli.parser import make_parser
+from classmark.errors import UserError
+
+
+def main(argv: list[str] | None = None) -> int:
+    args = make_parser().parse_args(argv)
+    # Work is spread over processes, and threads would make forking them unsafe.
+    for name in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ[name] = "1"
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        module = __import__(f"classmark.cli.{args.command}", fromlist=["run"])
+        return int(module.run(args))
+    except UserError as error:
+        print(f"classmark: {error}", file=sys.stderr)
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        print(f"classmark: {where}{error.strerror or error}", file=sys.stderr)
+    except KeyboardInterrupt:
+        print("classmark: interrupted. Run the command again to carry on.", file=sys.stderr)
+        return 130
+    return 1

@@ -1,0 +1,26 @@
+"""Naming a student's mistake by how it behaves."""
+
+from collections.abc import Mapping, Sequence
+
+from classmark.kit.outcome import Outcome
+from classmark.kit.subject import Verdict
+
+
+def best_match(verdicts: Sequence[Verdict], known: Mapping[str, Sequence[Verdict]]) -> str | None:
+    """The known mistake that fails as these verdicts do, in every check that it fails.
+
+    The student's code may fail further checks, for a second reason; the mistake that explains most
+    is chosen. Where two explain as much, either hint might mislead, so there is none.
+    """
+    explained: dict[int, list[str]] = {}
+    for name, theirs in known.items():
+        pairs = [
+            p for p in zip(verdicts, theirs, strict=True) if p[1].outcome is not Outcome.PASSED
+        ]
+        if not pairs or any((a.outcome, a.token) != (b.outcome, b.token) for a, b in pairs):
+            continue
+        # Code can raise the same error everywhere for a hundred reasons.
+        if len(pairs) < len(theirs) or any(b.outcome is Outcome.WRONG for _, b in pairs):
+            explained.setdefault(len(pairs), []).append(name)
+    best = explained[max(explained)] if explained else []
+    return best[0] if len(best) == 1 else None
