@@ -1,0 +1,52 @@
+"""What each part of `classmark verify` has to say, and the scoring that they share."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from textwrap import indent
+
+from classmark.course.checks import Checks
+from classmark.kit.outcome import Outcome
+from classmark.kit.subject import Verdict
+from classmark.kit.suite import Check
+
+
+@dataclass
+class Finding:
+    topic: str
+    summary: str = ""
+    problems: list[str] = field(default_factory=list)  # any one of these fails the assignment
+    notes: list[str] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        head = f"  {'FAIL' if self.problems else 'ok':4}  {self.topic:11}  {self.summary}"
+        return "\n".join([head, *(indent(text, " " * 8) for text in self.problems + self.notes)])
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def place(checks: Checks, path: Path, line: int | None = None) -> str:
+    name = path.relative_to(checks.assignment.course.root).as_posix()
+    return f"{name}:{line}" if line else name
+
+
+def name_of(checks: Checks, check: Check) -> str:
+    line = check.item.function.__code__.co_firstlineno
+    return f"{place(checks, check.item.path, line)} {check.item.name}"
+
+
+def costs_points(check: Check, verdict: Verdict) -> bool:
+    """A grader fault takes nothing from a student, so it catches nothing."""
+    return check.points > 0 and verdict.outcome not in (Outcome.PASSED, Outcome.FAULT)
+
+
+def is_caught(checks: Checks, question: str, verdicts: Iterable[Verdict]) -> bool:
+    return any(map(costs_points, checks.by_question[question], verdicts))
+
+
+def passed(checks: Checks, question: str, verdicts: Iterable[Verdict]) -> list[Check]:
+    """The checks that earned points."""
+    pairs = zip(checks.by_question[question], verdicts, strict=True)
+    return [c for c, verdict in pairs if c.points and verdict.outcome is Outcome.PASSED]
