@@ -82,7 +82,13 @@ def test_neighbor_ties(student, reference, expect, rng):
     """Of equal distances, the lower index comes first."""
     for m, n, k in [(1, 20, 8), (6, 60, 25)]:
         distances = rng.integers(1, 4, (m, n)).astype(float)
-        expect(student.nearest_neighbors(distances, k), reference.nearest_neighbors(distances, k))
+        got = expect.array(student.nearest_neighbors(distances, k), (m, k))
+        want = reference.nearest_neighbors(distances, k)
+        # How an unstable sort orders ties depends on the processor, so all such orders fail alike.
+        chosen = np.take_along_axis(distances, got.astype(int) % n, axis=1)
+        if (chosen != np.sort(distances)[:, :k]).any():
+            expect(got, want)
+        expect.that((got == want).all(), "Of equal distances, the lower index must come first.")
 
 
 @pytest.mark.question("nearest_neighbors", points=0.25)
@@ -132,6 +138,10 @@ def test_predictions(student, reference, expect, rng):
     for rows, queries, k in [(5, 3, 3), (20, 12, 1), (20, 12, 4)]:
         X, y, X_test = problem(rng, reference, rows, queries, [k])
         expect(student.knn_predict(X, y, X_test, k), reference.knn_predict(X, y, X_test, k))
+    # Unless given, p is 2. These rows are the nearest for p = 1, 2 and 3 in turn.
+    query, y = points(rng, 1, 2), rng.permutation(CLASSES)
+    X = query + np.array([[10, 0], [9, 3.8], [7.1, 7.1]])
+    expect(student.knn_predict(X, y, query, 1), [y[1]])
 
 
 @pytest.mark.question("knn_predict", points=1)

@@ -40,7 +40,8 @@ def test_nearest_first(student, expect):
 def test_equal_distances(student, expect):
     """Equal distances stay in the order of their indices, in a longer row too."""
     distances = np.array([[2.0, 1.0] * 10])
-    expect(student.nearest_neighbors(distances, 6), [[1, 3, 5, 7, 9, 11]])
+    got = expect.array(student.nearest_neighbors(distances, 6), (1, 6))
+    expect.that(got.tolist() == [[1, 3, 5, 7, 9, 11]], "expected [[1, 3, 5, 7, 9, 11]]")
 
 
 @pytest.mark.question("majority_vote", points=0.25)

@@ -79,10 +79,12 @@ def skips_the_first(distances: Array, k: int) -> Array:
 
 @mistake(
     "nearest_neighbors",
-    hint="Equal distances come out in any order. np.argsort keeps theirs only with kind='stable'.",
+    hint="Equal distances lose their order. np.argsort keeps it only with kind='stable'.",
 )
 def unstable_sort(distances: Array, k: int) -> Array:
-    return np.argsort(distances, axis=1)[:, :k]
+    # What plain np.argsort does with ties depends on the processor. This is wrong on all of them,
+    # and the checks count every wrong order of ties as the same failure.
+    return np.argsort(-distances, axis=1, kind="stable")[:, ::-1][:, :k]
 
 
 @mistake("majority_vote", hint="In a tie, you take the label seen first. Take the smallest.")

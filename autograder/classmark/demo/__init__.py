@@ -1,0 +1,1 @@
+"""Synthetic classes, for trying classmark out and for measuring it."""
