@@ -150,7 +150,7 @@ with when_ready():
 # `auc` and `acc` agree, so you ran the same experiment. Yet the rates are off by up to 0.1, and a
 # mean of 500 folds does not do that by chance. Still, the printed numbers look familiar. The next
 # plot holds each printed column against each of yours. It leaves out the perceptron, whose printed
-# rates cannot be means at all: a TPR of exactly 1 would need 500 folds without one slip.
+# rates are not credible: a mean TPR of exactly 1 would need 500 folds without one slip.
 
 # %%
 with when_ready():

@@ -61,5 +61,5 @@ def show_pvalues(repeats: Sequence[int], pvalues: Sequence[float]) -> None:
     ax.set_xticks(repeats, map(str, repeats))
     ax.set(xlabel="repeats", ylabel="p-value (cut off at $10^{-12}$)")
     ax.set_title("Wisconsin: do KNN and LDA differ in accuracy?")
-    ax.legend()
+    ax.legend(loc="lower left")
     plt.show()

@@ -3,14 +3,13 @@
 from collections.abc import Callable
 
 import numpy as np
-import pandas as pd
+from pandas import DataFrame as Frame
 from provided import METRICS, classify
 from reference import disagreements, fold_metrics, results_table, to_arrays
 
 from classmark import mistake
 
 Array = np.ndarray
-Frame = pd.DataFrame
 Generator = np.random.Generator
 Cells = list[tuple[str, str]]
 

@@ -4,14 +4,13 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
-import pandas as pd
+from pandas import DataFrame as Frame
 from provided import classify
 from reference import cross_validate, eight_metrics, manova, prepare_fold
 
 from classmark import mistake
 
 Array = np.ndarray
-Frame = pd.DataFrame
 Generator = np.random.Generator
 Parts = tuple[Array, ...]
 Metrics = dict[str, float]
