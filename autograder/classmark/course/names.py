@@ -19,7 +19,7 @@ class Names:
     later: set[str] = field(default_factory=set)  # when a function that it defines is called
     changes: set[str] = field(default_factory=set)  # x[0] = ..., x.append(...)
     modules: set[str] = field(default_factory=set)  # imported, anywhere inside it
-    declared: set[str] = field(default_factory=set)  # global
+    declared: set[str] = field(default_factory=set)  # globals that its functions set or change
 
     @property
     def uses(self) -> set[str]:
@@ -60,6 +60,7 @@ def _function(node: Any, names: Names) -> list[Any]:
     local |= {a.arg for a in (args.vararg, args.kwarg) if a} | inner.binds
     names.later |= (inner.uses - local) | inner.declared
     names.modules |= inner.modules
+    names.declared |= inner.declared | (inner.changes - local)
     if not isinstance(node, ast.Lambda):
         names.binds.add(node.name)
     return [args.defaults, args.kw_defaults, getattr(node, "decorator_list", None)]

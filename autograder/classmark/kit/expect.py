@@ -11,7 +11,7 @@ from .subject import Failure, Function, Link, Verdict
 
 
 def wrong(link: Link, message: str, got: object) -> Verdict:
-    call = f"{link.calls[-1]}\n" if link.calls else ""
+    call = f"{link.story()}\n" if link.calls else ""
     return Verdict(Outcome.WRONG, call + message, "", digest(got))
 
 

@@ -111,6 +111,16 @@ class Link:
         self.variables = variables
         self.calls: list[Call] = []
 
+    def story(self) -> str:
+        """The last call. For a method or an attribute, also the calls that built up the object."""
+        lines: list[str] = []
+        for call in reversed(self.calls):
+            if call.args is not None or not lines:
+                lines.append(str(call))
+            if "." not in call.name or len(lines) == 6:
+                break
+        return "\n".join(reversed(lines))
+
     def ask(self, action: str, target: object, call: Call) -> Any:
         __tracebackhide__ = True
         args = [call.name.rpartition(".")[2]] if action == "attribute" else list(call.args or ())
@@ -120,7 +130,7 @@ class Link:
         if isinstance(reply, Trouble):
             # So that `pytest.raises(ValueError)` sees what the code raised.
             bases = (Failure, *(error for error in _CATCHABLE if error.__name__ == reply.kind))
-            raise type("Failure", bases, {"link": self})(reply.verdict(str(call)))
+            raise type("Failure", bases, {"link": self})(reply.verdict(self.story()))
         call.value, call.changed = reply
         return call.value
 

@@ -12,14 +12,29 @@ from typing import IO, cast
 from urllib.parse import quote, unquote_to_bytes
 from zipfile import ZipFile
 
-from classmark.errors import Refused
+from classmark.errors import Refused, UserError
 from classmark.submissions.submission import Part, Submission
-from classmark.submissions.zips import Budget, admit, open_zip, read_member
+from classmark.submissions.zips import Budget, admit, is_litter, open_zip, read_member
 
 
 def read_files(submission: Submission) -> dict[str, bytes]:
     """The handed-in files by name. A student's own zips stay closed."""
     return _read(submission.parts, Budget())
+
+
+def read_path(path: Path) -> dict[str, bytes]:
+    """One student's file, or all that is in their folder."""
+    if not path.exists():
+        raise UserError(f"{path} does not exist.")
+    if not path.is_dir():
+        return _read([Part(_text(path.name), storable(str(path.resolve())))], Budget())
+    names = (found.relative_to(path).as_posix() for found in path.rglob("*") if not found.is_dir())
+    kept = sorted(name for name in names if not is_litter(name))
+    return _read((Part(_text(n), storable(str(path.resolve() / n))) for n in kept), Budget())
+
+
+def _text(name: str) -> str:
+    return name.encode(errors="replace").decode()
 
 
 def read_part(part: Part, budget: Budget) -> bytes:

@@ -1,0 +1,76 @@
+"""`classmark grade`"""
+
+import sys
+import time
+from argparse import Namespace
+from pathlib import Path
+
+from classmark.course.deadline import with_options
+from classmark.workflow.classes import Options, Summary, grade_class
+from classmark.workflow.schemes import open_scheme
+
+_MOST_LISTED = 30
+
+
+def run(args: Namespace) -> int:
+    started = time.monotonic()
+    with open_scheme(args.assignment, args.python) as scheme:
+        deadline = with_options(
+            scheme.deadline,
+            scheme.folder,
+            due=args.due,
+            time_zone=args.time_zone,
+            late_penalty=args.late_penalty,
+            extensions=args.extensions,
+            attempt=args.attempt,
+        )
+        named = Path(args.assignment)
+        options = Options(
+            Path(args.out or Path("grades", scheme.outline.name)),
+            args.jobs,
+            not args.unconfined,
+            deadline,
+            Path(args.roster) if args.roster else None,
+            args.scheduler,
+            args.python,
+            (named,) if named.is_file() else (),
+        )
+        summary = grade_class(scheme, [Path(path) for path in args.paths], options, show_progress)
+    tell(summary, options.out, time.monotonic() - started)
+    return 0
+
+
+def show_progress(done: int, total: int) -> None:
+    if sys.stderr.isatty():
+        bar = ("#" * (30 * done // total)).ljust(30)
+        line = f"Grading [{bar}] {done}/{total}"
+        print(f"\r{line if done < total else ' ' * len(line)}\r", end="", file=sys.stderr)
+    elif total >= 20 and 4 * done // total > 4 * (done - 1) // total:
+        print(f"Grading: {done}/{total}", file=sys.stderr)
+
+
+def _score(points: float | None) -> str:
+    return "no score" if points is None else f"{points:g}"
+
+
+def _plain(text: str) -> str:
+    """A file's name could hold a terminal's control codes."""
+    return "".join(c if c.isprintable() else "?" for c in text)
+
+
+def tell(summary: Summary, out: Path, seconds: float) -> None:
+    counts = [f"Graded {summary.graded} in {seconds:.1f} s"]
+    counts += [f"{summary.unchanged} unchanged"] if summary.unchanged else []
+    counts += [f"{summary.missing} missing"] if summary.missing else []
+    lines = [", ".join(counts) + "."]
+    for protections in sorted(summary.protections):
+        lines.append(f"Confined by {', '.join(protections)}." if protections else "Not confined.")
+    lines += [f"No score for {count}: {status}" for status, count in summary.no_score.most_common()]
+    if moves := sorted(summary.moves, key=lambda move: move.student):
+        lines.append("Grades that moved:")
+        lines += [f"  {m.student}: {_score(m.before)} -> {_score(m.after)}" for m in moves]
+    if summary.outdated:
+        names = ", ".join(summary.outdated[:_MOST_LISTED])
+        lines.append(f"Still graded by older checks, as their files have moved or changed: {names}")
+    lines += [f"Grades: {out / 'grades.csv'}", f"Report: {summary.report}"]
+    print(*map(_plain, lines), sep="\n")

@@ -1,0 +1,38 @@
+"""The one grading function, whether it runs in a local worker, on Gradescope or on a cluster."""
+
+import traceback
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
+
+from classmark.errors import Refused, UserError
+from classmark.grading.scheme import Scheme
+from classmark.kit.outcome import Outcome
+from classmark.results import Result
+from classmark.sandbox.client import Sandbox
+
+
+def fault(cause: str, details: str = "") -> Result:
+    return Result(f"{Outcome.FAULT}: {cause}", staff_output=details, retry=True)
+
+
+class Desk:
+    """A judge with a sandbox. Raises UserError if the scheme or the machine is not fit to grade."""
+
+    def __init__(self, scheme: Scheme, confined: bool, secrets: Sequence[str] = ()) -> None:
+        with ExitStack() as stack:
+            # The sandbox comes first, so that its server starts while the checks are collected.
+            self.sandbox = stack.enter_context(closing(Sandbox(scheme.setup(confined, secrets))))
+            self.judge = stack.enter_context(closing(scheme.judge()))
+            self.protections = self.sandbox.protections
+            self.close = stack.pop_all().close
+
+    def grade(self, read: Callable[[], dict[str, bytes]]) -> Result:
+        try:
+            return self.judge.grade(read(), self.sandbox)
+        except Refused as refusal:
+            return Result(str(refusal))
+        except UserError as error:
+            return fault("the assignment has an error", str(error))
+        except Exception as error:
+            details = traceback.format_exc().encode(errors="replace").decode()
+            return fault(f"{type(error).__name__} in the grader", details)

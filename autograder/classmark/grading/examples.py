@@ -1,0 +1,58 @@
+"""Small, fresh counterexamples for hidden checks: the same check, run with another seed."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from classmark.grading.memo import Memo
+from classmark.kit.outcome import Outcome
+from classmark.kit.show import ELIDED, show
+from classmark.kit.subject import Exchange
+from classmark.kit.suite import Check
+
+TRIES = 3
+MAX_LENGTH = 700
+
+
+class Examples:
+    def __init__(self, memo: Memo) -> None:
+        self.memo, self.checks = memo, memo.checks
+        self._seeds = cache(self._usable_seeds)
+        self._secrets = cache(self._hidden_inputs)
+
+    def _hidden_inputs(self, check: Check) -> set[str]:
+        """A check may write some inputs out, and then no seed makes them fresh."""
+        trial = self.checks.trial(True, self.checks.reference)
+        check.run(trial)
+        calls = [call for call in trial.student.calls if call.args is not None]
+        arguments = [a for call in calls for a in (*(call.args or ()), *call.kwargs.values())]
+        arrays = {show(a) for a in arguments if isinstance(a, np.ndarray) and a.size > 3}
+        is_class = self.checks.assignment.questions[check.question].kind == "class"
+        return arrays | {str(call) for call in calls if not is_class}
+
+    def _usable_seeds(self, check: Check) -> list[str]:
+        if (
+            "rng" not in check.item.fixturenames
+            or check.question in self.checks.assignment.variables
+        ):
+            return []
+        seeds = (f"{self.checks.assignment.seed} example {n}" for n in range(TRIES))
+        verdicts = {seed: self.memo.run(check, self.checks.reference, seed) for seed in seeds}
+        return [seed for seed, verdict in verdicts.items() if verdict.outcome is Outcome.PASSED]
+
+    def find(self, failed: Sequence[Check], student: Exchange) -> str:
+        """`student` must be a process that has seen no hidden input."""
+        for check in failed:
+            for seed in self._seeds(check):
+                verdict = self.memo.run(check, student, seed)
+                if verdict.outcome is Outcome.PASSED:
+                    continue
+                text = verdict.message
+                if verdict.outcome not in (Outcome.WRONG, Outcome.RAISED):
+                    return ""
+                if ELIDED in text or len(text) > MAX_LENGTH:
+                    break
+                if not any(secret in text for secret in self._secrets(check)):
+                    return text
+        return ""

@@ -1,0 +1,61 @@
+"""Remembers how each check ended for each run of replies.
+
+A check is a function of its seed and of the replies it gets, and most of a class gives the same
+replies. Every call is still made; only pytest's share of the work is saved.
+"""
+
+from typing import NamedTuple
+
+from classmark.course.checks import Checks
+from classmark.kit.outcome import Outcome
+from classmark.kit.subject import Exchange, Verdict
+from classmark.kit.suite import Check
+
+MAX_BYTES = 24 << 20
+
+
+class _Fork(NamedTuple):
+    request: bytes
+    after: dict[bytes, "_Fork | Verdict"]  # by reply
+
+
+class Memo:
+    def __init__(self, checks: Checks) -> None:
+        self.checks = checks
+        self._roots: dict[tuple[Check, str | None], dict[bytes, _Fork | Verdict]] = {}
+        self._requests: dict[bytes, bytes] = {}  # one copy of each, however many branches ask it
+        self._size = 0
+
+    def run(self, check: Check, student: Exchange, seed: str | None = None) -> Verdict:
+        branches, key = self._roots.setdefault((check, seed), {}), b""
+        history: list[tuple[bytes, bytes]] = []
+        while isinstance(node := branches.get(key), _Fork):
+            branches, key = node.after, student(node.request)
+            history.append((node.request, key))
+        if node is not None:
+            return node
+        known, position, repeatable = len(history), 0, True
+
+        def replay(request: bytes) -> bytes:
+            nonlocal position, repeatable
+            position += 1
+            if repeatable and position <= known and history[position - 1][0] == request:
+                return history[position - 1][1]
+            repeatable &= position > known
+            history.append((request, student(request)))
+            return history[-1][1]
+
+        verdict = self.checks.run(check, replay, seed)
+        if (
+            repeatable
+            and verdict.outcome is not Outcome.FAULT
+            and self._size + len(key) < MAX_BYTES
+        ):
+            for request, reply in history[known:]:
+                self._size += len(key) + 300 + (0 if request in self._requests else len(request))
+                fork = branches[key] = _Fork(self._requests.setdefault(request, request), {})
+                branches, key = fork.after, reply
+            if self._size + len(key) < MAX_BYTES:
+                self._size += len(key) + len(verdict.message) + 300
+                branches[key] = verdict
+        return verdict

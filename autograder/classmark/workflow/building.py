@@ -1,0 +1,52 @@
+"""Builds a release, after proving that it can be solved and gives nothing away."""
+
+from contextlib import closing
+from pathlib import Path
+
+from classmark.course.assignment import Assignment
+from classmark.course.checks import check_slip
+from classmark.errors import UserError
+from classmark.files import write_whole
+from classmark.grading.judge import Judge
+from classmark.grading.scheme import AssignmentScheme
+from classmark.release.bundle import SCRIPTS, bundle_files
+from classmark.release.leaks import refuse_leaks
+from classmark.release.student import student_files
+from classmark.release.zipping import make_zip
+from classmark.reports.text import render_result
+from classmark.sandbox.client import CannotConfine, Sandbox
+
+
+def build(assignment: Assignment, out: Path) -> Path:
+    """Write student.zip, autograder.zip and solution.ipynb to `out/NAME`, and return that."""
+    scheme = AssignmentScheme(assignment)
+    bundle = bundle_files(assignment)
+    with closing(Judge(assignment)) as judge:
+        template = judge.template
+        template.check_guards()
+        for check, verdict in judge.scorer.faults.items():
+            raise check_slip(check, f"fails on the reference:\n{verdict.message}")
+        handed_out = student_files(template, judge.checks)
+        refuse_leaks(template, handed_out)
+        try:
+            _prove(judge, scheme, confined=True)
+        except CannotConfine:  # the code is the instructor's own
+            _prove(judge, scheme, confined=False)
+    folder = out / assignment.name
+    folder.mkdir(parents=True, exist_ok=True)
+    write_whole(folder / "student.zip", make_zip(handed_out))
+    write_whole(folder / "autograder.zip", make_zip(bundle, SCRIPTS))
+    write_whole(folder / "solution.ipynb", template.solution())
+    return folder
+
+
+def _prove(judge: Judge, scheme: AssignmentScheme, confined: bool) -> None:
+    name = scheme.assignment.name
+    with closing(Sandbox(scheme.setup(confined, ()))) as sandbox:
+        solution = judge.grade({f"{name}.ipynb": judge.template.solution()}, sandbox)
+        blank = judge.grade({f"{name}.ipynb": judge.template.notebook()}, sandbox)
+    if any(q.score != q.possible or q.stand_ins for q in solution.questions):
+        details = render_result(solution, scheme.outline, staff=True)
+        raise UserError(f"{name}: the solution notebook does not score full marks.\n{details}")
+    if scoring := [question.name for question in blank.questions if question.score]:
+        raise UserError(f"{name}: the untouched template scores on {', '.join(scoring)}.")

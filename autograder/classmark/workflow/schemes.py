@@ -1,0 +1,53 @@
+"""Turns what the TA named, an assignment or an autograder.zip, into a scheme."""
+
+import io
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from classmark.course.assignment import Course
+from classmark.errors import Refused, UserError
+from classmark.grading.scheme import AssignmentScheme, Scheme
+from classmark.submissions.zips import Budget, read_zip
+
+_OURS = "course/course.toml"
+
+
+@contextmanager
+def open_scheme(name_or_zip: str | Path, python: str | None = None) -> Iterator[Scheme]:
+    path = Path(name_or_zip)
+    if path.suffix.lower() == ".zip" or path.is_file():
+        with open_bundle(path.read_bytes(), path.resolve(), python) as scheme:
+            yield scheme
+    else:
+        _refuse_python(python)
+        is_folder = (path / "assignment.toml").is_file()
+        name = path.resolve().name if is_folder else path.name
+        yield AssignmentScheme(Course.find(path if is_folder else Path()).assignment(name))
+
+
+@contextmanager
+def open_bundle(content: bytes, path: Path, python: str | None = None) -> Iterator[Scheme]:
+    try:
+        files = read_zip(io.BytesIO(content), Budget())
+    except Refused as refusal:
+        raise UserError(f"{path} cannot be used: {refusal}.") from None
+    if _OURS not in files:
+        raise UserError(f"{path} is not an autograder.zip.")
+    _refuse_python(python)
+    with tempfile.TemporaryDirectory(prefix="classmark-bundle-") as folder:
+        for name, data in files.items():
+            if name.startswith("course/"):
+                Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+                Path(folder, name).write_bytes(data)
+        course = Course.open(Path(folder, "course"))
+        yield AssignmentScheme(course.assignment(course.names()[0]))
+
+
+def _refuse_python(python: str | None) -> None:
+    if python:
+        raise UserError(
+            "--python is for bundles made by otter. classmark's own assignments are graded in the "
+            "Python that classmark is installed in."
+        )
