@@ -72,12 +72,19 @@ class Catalogue:
         # One style may return a list where another's callers need an array.
         for origin in None if question in self.needed else borrowed_from, style, self.styles[0]:
             answer = self._right.get((origin or "", question))
-            if answer and all(v.outcome is Outcome.PASSED for v in self._run(answer, style)):
+            if answer and self._passes(answer, style):
                 return answer
         name = self._checks.assignment.name
         raise UserError(
             f"No solution of {question} passes its checks. Run `classmark verify {name}`."
         )
+
+    def fit_for_stand_ins(self, answer: Answer, style: str) -> Answer:
+        """A right answer that stays right when the reference replaces what it calls."""
+        for candidate in answer, self._right[self.styles[0], answer.question]:
+            if self._passes(candidate, style) and self._passes(candidate, self.styles[0]):
+                return candidate
+        return Answer(answer.question, "unfinished", "")
 
     def wrong(self, question: str, kind: str, style: str, rng: random.Random) -> Answer | None:
         """A known mistake, where those listed first are the commonest; or else a mutant."""
@@ -92,6 +99,9 @@ class Catalogue:
         """The other questions whose answers this one uses."""
         uses = names_in(ast.parse("\n".join(answer.statements))).uses
         return frozenset(uses & self._questions.keys() - {answer.question})
+
+    def _passes(self, answer: Answer, style: str) -> bool:
+        return all(verdict.outcome is Outcome.PASSED for verdict in self._run(answer, style))
 
     def _fails_as_said(self, answer: Answer, style: str) -> bool:
         verdicts = self._run(answer, style)

@@ -106,7 +106,7 @@ class _Rewriter(ast.NodeTransformer):
         self._rng, self._words = rng, words
 
     def _sometimes(self) -> bool:
-        return self._rng.random() < 0.35
+        return self._rng.random() < 0.55
 
     def _name_it(self, value: ast.expr, names: tuple[str, ...]) -> tuple[ast.stmt, ast.Name]:
         name = self._rng.choice(names)
@@ -163,7 +163,7 @@ def _first_steps(node: ast.AST) -> Iterator[tuple[Any, Any]]:
     for field, value in ast.iter_fields(node):
         holder: Any = value if isinstance(value, list) else vars(node)
         for at in range(len(value)) if isinstance(value, list) else [field]:
-            child = holder[at]
+            child = value[at] if isinstance(at, int) else value
             if isinstance(child, ast.AST):
                 if isinstance(child, ast.Call | ast.BinOp):
                     yield holder, at

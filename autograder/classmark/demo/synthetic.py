@@ -26,7 +26,7 @@ _FLAWS = {"mistake": 70, "mutant": 15, "unfinished": 15}
 _SCRATCH = 0.15
 _DEBUG_PRINT = 0.08
 _STUDENTS_PER_COPY = 100
-_DRAFTS = 24  # rewritings of one statement; they cost far more to make than to fill in
+_DRAFTS = 100  # rewritings of one statement; they cost far more to make than to fill in
 _SCRATCH_CELLS = (
     "# trying things out\nprint({n} * 3)",
     "numbers_to_try = list(range({n}))\nlen(numbers_to_try)",
@@ -108,7 +108,7 @@ class _Writer:
             flaws = min(len(questions), 1 + (rng.random() < _SECOND_FLAW))
             for name in rng.sample(questions, flaws):
                 answers[name] = self._flawed(name, style, rng)
-            self._drop_stranded(answers)
+            self._settle_dependents(answers, style)
         return _Work(style, answers, rng.getrandbits(64))
 
     def _flawed(self, question: str, style: str, rng: random.Random) -> Answer:
@@ -118,8 +118,8 @@ class _Writer:
                 return answer
         return Answer(question, "unfinished", "")
 
-    def _drop_stranded(self, answers: dict[str, Answer]) -> None:
-        """A value that is worked out with a wrong function could come out as anything."""
+    def _settle_dependents(self, answers: dict[str, Answer], style: str) -> None:
+        """Keep an answer that uses a wrong one only if its own result can still be foretold."""
         spoilt: set[str] = set()
         for _ in answers:  # as many passes as a chain of answers can be long
             for name, answer in answers.items():
@@ -127,6 +127,8 @@ class _Writer:
                     spoilt.add(name)
                     if name in self._assignment.variables:
                         answers[name] = Answer(name, "unfinished", "")
+                    elif answer.kind == "right":
+                        answers[name] = self._catalogue.fit_for_stand_ins(answer, style)
                 elif answer.kind != "right":
                     spoilt.add(name)
 
