@@ -34,7 +34,7 @@ def show_errors(ours: pd.DataFrame, printed: pd.DataFrame | None = None) -> None
     _, ax = plt.subplots(figsize=(6, 3.2), layout="constrained")
     errors.plot.bar(ax=ax, color=[COLOURS[0], "silver"], rot=0, ylabel="errors in 1,000")
     for bars in ax.containers:
-        ax.bar_label(bars, fmt="%.1f")
+        ax.bar_label(bars, fmt="%.1f")  # type: ignore[arg-type]
     ax.margins(y=0.12)
     plt.show()
 

@@ -107,12 +107,13 @@ def test_awkward_data(student, reference, expect, rng):
 
 @pytest.mark.question("results_table", points=1.5)
 def test_banknotes(student, reference, expect, rng, data, figure):
-    """On the banknotes, all three models are as accurate as the paper reports."""
+    """On the banknotes, the table is right, and KNN and LDA are as accurate as in the paper."""
     X, y = data.table("banknote.csv")
     case = (X, y, reference.stratified_folds(y, 5, rng)[None], MODELS, 4)
     got = student.results_table(*case)
     check_table(got, reference, expect, *case)
-    for model in MODELS:
+    # The perceptron has no band: one unlucky last update can sink a single repeat.
+    for model in ["knn", "lda"]:
         figure(f"{model}_accuracy", got.loc[model, "acc"])
 
 

@@ -9,7 +9,7 @@ from provided import METRICS, classify
 Array = np.ndarray
 
 
-def to_arrays(table: pd.DataFrame, label: str, positive: object) -> tuple[list, list]:
+def to_arrays(table: pd.DataFrame, label: str, positive: object) -> tuple[object, list[int]]:
     names = [c for c in table.columns if c != label and pd.api.types.is_numeric_dtype(table[c])]
     X, y = [], []
     for _, row in table.iterrows():
