@@ -65,6 +65,13 @@ def _results(
 ) -> Iterator[tuple[Submission, Result]]:
     if not todo:
         return
+    if options.scheduler:
+        from classmark.workflow.cluster import grade_on_cluster
+
+        yield from grade_on_cluster(
+            scheme, todo, options.confined, secrets, options.scheduler, options.python
+        )
+        return
     from classmark.workflow.workers import grade_locally
 
     yield from grade_locally(scheme, todo, options.confined, secrets, options.jobs)

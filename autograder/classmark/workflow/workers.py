@@ -1,12 +1,12 @@
 """Grades submissions in local processes, each of which takes the next one as soon as it is free."""
 
-import contextlib
 import gc
 import multiprocessing
 import os
 import signal
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from functools import partial
 from multiprocessing.connection import Connection, wait
 from typing import Any
@@ -19,33 +19,33 @@ from classmark.submissions.reading import read_files
 from classmark.submissions.submission import Submission
 
 
-def _work(
-    pipe: Connection, scheme: Scheme, confined: bool, secrets: Sequence[str], core: int | None
+def serve(
+    pipe: Connection, scheme: AbstractContextManager[Scheme], confined: bool, secrets: Sequence[str]
 ) -> None:
+    """The life of a grading process, here or on a cluster.
+
+    It sends its protections once it is ready, and then a result for each function that it is sent
+    to read a submission with. If it cannot go on, it sends the error.
+    """
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the grader decides what Ctrl-C means
     signal.signal(signal.SIGTERM, _leave)
-    if sys.platform == "linux":
-        from classmark.sandbox import linux
-
-        linux.prctl(linux.PR_SET_PDEATHSIG, signal.SIGTERM)
-        if os.getppid() != getattr(multiprocessing.parent_process(), "pid", None):
-            return
-        if core is not None:  # a judge and its sandbox take turns, which is quickest on one core
-            os.sched_setaffinity(0, {core})
     try:
         gc.disable()
-        with contextlib.closing(Desk(scheme, confined, secrets)) as desk:
+        with scheme as opened, closing(Desk(opened, confined, secrets)) as desk:
             gc.freeze()
             gc.enable()
-            pipe.send(None)
-            while submission := pipe.recv():
-                pipe.send(desk.grade(partial(read_files, submission)))
-    except UserError as error:
-        pipe.send(error)
-    except (EOFError, ConnectionError):
+            pipe.send(desk.protections)
+            while read := pipe.recv():
+                pipe.send(desk.grade(read))
+    except (EOFError, ConnectionError, KeyboardInterrupt):
         pass
-    except OSError as error:
-        pipe.send(error)
+    except (UserError, OSError) as error:
+        with suppress(ConnectionError, KeyboardInterrupt):
+            pipe.send(error)
+
+
+def died(exit_code: int | None) -> Result:
+    return fault(f"the grading process died (exit code {exit_code})")
 
 
 def _leave(*_: object) -> None:
@@ -54,9 +54,19 @@ def _leave(*_: object) -> None:
     raise KeyboardInterrupt
 
 
-def _quietly(*args: Any) -> None:
-    with contextlib.suppress(KeyboardInterrupt):
-        _work(*args)
+def _work(
+    pipe: Connection, scheme: Scheme, confined: bool, secrets: Sequence[str], core: int | None
+) -> None:
+    with suppress(KeyboardInterrupt):
+        if sys.platform == "linux":
+            from classmark.sandbox import linux
+
+            linux.prctl(linux.PR_SET_PDEATHSIG, signal.SIGTERM)
+            if os.getppid() != getattr(multiprocessing.parent_process(), "pid", None):
+                return
+            if core is not None:  # a judge and its sandbox take turns, quickest on one core
+                os.sched_setaffinity(0, {core})
+        serve(pipe, nullcontext(scheme), confined, secrets)
 
 
 def grade_locally(
@@ -71,7 +81,7 @@ def grade_locally(
 
     def hire(core: int | None) -> None:
         ours, theirs = context.Pipe()
-        process = context.Process(target=_quietly, args=(theirs, scheme, confined, secrets, core))
+        process = context.Process(target=_work, args=(theirs, scheme, confined, secrets, core))
         process.start()
         theirs.close()
         workers[ours] = process, core
@@ -90,14 +100,14 @@ def grade_locally(
                     process.join()
                     if finished is None:
                         raise UserError("A grading process could not start.") from None
-                    answer = fault(f"the grading process died (exit code {process.exitcode})")
+                    answer = died(process.exitcode)
                     hire(core)
                 else:
                     if isinstance(answer, Exception):
                         raise answer
                     if queue:
                         holding[pipe] = queue.pop()
-                        pipe.send(holding[pipe])
+                        pipe.send(partial(read_files, holding[pipe]))
                 if finished:
                     yield finished, answer
     finally:
