@@ -6,6 +6,7 @@ on a grade, and spares the half second that importing nbformat takes.
 
 import base64
 import binascii
+import contextlib
 import json
 import re
 import textwrap
@@ -23,6 +24,7 @@ MAX_TEXT = 20 << 20  # Colab pastes pictures into Markdown cells as text
 
 CellKind = Literal["code", "markdown", "raw"]
 _SCRIPT_CELL = re.compile(r"^# ?(?:%%(?![\w%])(.*)|In ?\[[ \d]*\]:? *)$\n?", re.MULTILINE)
+_PREAMBLE = re.compile(r"(?:#!.*\n?)?(?:#.*coding[:=].*\n?)?(?:# ---\n(?:#.*\n)*?# ---\n?)?\n*")
 
 
 class Cell(NamedTuple):
@@ -32,6 +34,9 @@ class Cell(NamedTuple):
     tags: tuple[str, ...] = ()
     bundles: tuple[dict[str, Any], ...] = ()  # stored outputs and attachments, by media type
     line: int | None = None  # where the cell starts, in a script
+    otter: object = None  # its `metadata.otter`
+    metadata: dict[str, Any] | None = None
+    attachments: dict[str, Any] | None = None  # by name
 
     def images(self) -> Iterator[Image]:
         for bundle in self.bundles:
@@ -117,6 +122,9 @@ def _cell(raw: object) -> Cell:
         _text(raw.get("id")) or _text(_dig(raw, "metadata", "id")),
         tuple(map(_text, _list(_dig(raw, "metadata", "tags")))),
         tuple(bundle for bundle in bundles if isinstance(bundle, dict)),
+        otter=_dig(raw, "metadata", "otter"),
+        metadata=metadata if isinstance(metadata := raw.get("metadata"), dict) else None,
+        attachments=attachments if isinstance(attachments, dict) else None,
     )
 
 
@@ -132,16 +140,32 @@ def _read_script(content: bytes) -> Notebook:
         first = line + len(body) - len(body.lstrip("\n"))
         line += body.count("\n") + 1
         source = body.strip("\n").encode(errors="replace").decode()
-        if number == 0 and (not source or re.fullmatch(r"(?s)# ---\n.*\n# ---", source)):
-            continue
+        if number == 0:
+            preamble = _PREAMBLE.match(source)
+            skipped = preamble[0] if preamble else ""
+            first, source = first + skipped.count("\n"), source[len(skipped) :]
+            if not source:
+                continue
+        options = _options(header or "")
+        tags = tuple(map(_text, _list(options.get("tags"))))
         kind = re.search(r"\[(markdown|md|raw)\]", header or "")
         if kind is None:
-            cells.append(Cell("code", source, line=first))
+            cells.append(Cell("code", source, tags=tags, line=first, metadata=options))
             continue
-        quoted = re.fullmatch(r'(?s)r?"""(.*)"""', source)
-        source = textwrap.dedent(quoted[1]).strip() if quoted else re.sub(r"(?m)^# ?", "", source)
-        cells.append(Cell("raw" if kind[1] == "raw" else "markdown", source, line=first))
+        quoted = re.fullmatch(r"(?s)r?(\"{3}|'{3})(.*)\1", source)
+        source = textwrap.dedent(quoted[2]).strip() if quoted else re.sub(r"(?m)^# ?", "", source)
+        prose: CellKind = "raw" if kind[1] == "raw" else "markdown"
+        cells.append(Cell(prose, source, tags=tags, line=first, metadata=options))
     return Notebook(cells, {})
+
+
+def _options(header: str) -> dict[str, Any]:
+    """Metadata as jupytext writes it after `# %%`: key=JSON."""
+    options = {}
+    for key in re.finditer(r"\b(\w+)=", header[:1000]):
+        with contextlib.suppress(ValueError, RecursionError):
+            options[key[1]] = json.JSONDecoder().raw_decode(header[:1000], key.end())[0]
+    return options
 
 
 def _dig(value: Any, *keys: str) -> Any:
@@ -160,19 +184,23 @@ def _text(value: object) -> str:
     return "".join(line for line in _list(value) if isinstance(line, str))
 
 
-def write_notebook(cells: Iterable[Cell], assignment: str) -> bytes:
+def write_notebook(
+    cells: Iterable[Cell], assignment: str, metadata: dict[str, Any] | None = None
+) -> bytes:
     documents = []
     for number, cell in enumerate(cells, 1):
         document: dict[str, Any] = {
             "cell_type": cell.kind,
             "id": cell.id or f"cell-{number}",
-            "metadata": {"tags": list(cell.tags)} if cell.tags else {},
+            "metadata": (cell.metadata or {}) | ({"tags": list(cell.tags)} if cell.tags else {}),
             "source": cell.source.splitlines(keepends=True),
         }
         if cell.kind == "code":
             document |= {"execution_count": None, "outputs": []}
+        elif cell.attachments:
+            document["attachments"] = cell.attachments
         documents.append(document)
-    metadata = {
+    metadata = (metadata or {}) | {
         "classmark": {"assignment": assignment},
         "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
         "language_info": {"name": "python"},

@@ -72,6 +72,7 @@ class Setup:
     python: str = sys.executable
     preload: tuple[str, ...] = ()
     packages: frozenset[str] = HEAVY  # what may be imported ahead for a notebook that needs it
+    one_server: bool = False  # where a server is slow to start, and nearly all notebooks are heavy
     forks: bool = field(default_factory=lambda: hasattr(os, "fork"))
 
 
@@ -197,7 +198,8 @@ class Sandbox:
             if parts[0] in self.setup.packages:
                 prefixes = (".".join(parts[:n]) for n in range(1, len(parts) + 1))
                 wanted.update(filter(_PUBLIC.fullmatch, prefixes))
-        return self._server(bool(wanted)).start(wanted, uses_scratch)
+        heavy = bool(wanted) and not self.setup.one_server
+        return self._server(heavy).start(wanted, uses_scratch)
 
     def close(self) -> None:
         for server in self._servers.values():

@@ -76,13 +76,17 @@ class Guest(Host):
                 source = os.path.join(folder, name)
                 small = os.path.getsize(source) <= _COPY_UP_TO or sys.platform == "win32"
                 (shutil.copyfile if small else os.symlink)(source, os.path.join(relative, name))
+        self.add_files(files)
+        self.import_from(self.scratch)
+        return done()
+
+    @staticmethod
+    def add_files(files: dict[str, bytes]) -> None:
         for name, content in files.items():
             with contextlib.suppress(OSError, ValueError):  # taken by a handout, or no valid name
                 os.makedirs(os.path.dirname(name) or ".", exist_ok=True)
                 with open(name, "xb") as file:
                     file.write(content)
-        self.import_from(self.scratch)
-        return done()
 
     @staticmethod
     def import_from(folder: Path) -> None:

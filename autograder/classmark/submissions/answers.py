@@ -28,7 +28,7 @@ class AnswerFinder:
         for name, prompt in self.prompts.items():
             found = list(self._cells(cells, name, prompt.strip()))
             if found:
-                answers.append(_answer(name, prompt.strip(), found))
+                answers.append(written_answer(name, prompt.strip(), found))
         return tuple(answers)
 
     def _cells(self, cells: list[Cell], name: str, prompt: str) -> Iterator[Cell]:
@@ -53,10 +53,12 @@ class AnswerFinder:
         return cell.id.startswith("lesson-") or bool(self.definition.search(source))
 
 
-def _answer(name: str, prompt: str, cells: list[Cell]) -> WrittenAnswer:
+def written_answer(name: str, prompt: str, cells: list[Cell]) -> WrittenAnswer:
     texts: list[str] = []
     images: list[Image] = []
     for cell in cells:
+        if cell.source.strip() == prompt:  # its pictures are the lesson's
+            continue
         pasted = tuple({kind: data} for kind, data in _PASTED.findall(cell.source))
         images += cell._replace(bundles=cell.bundles + pasted).images()
         text = _PASTED.sub("", cell.source).strip().removeprefix(prompt)

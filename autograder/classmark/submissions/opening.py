@@ -23,6 +23,7 @@ class Opened(NamedTuple):
     notebook: Notebook
     files: dict[str, bytes]  # what lay beside it
     notes: list[Note]
+    content: bytes  # the notebook's file
 
 
 class _Candidate(NamedTuple):
@@ -101,7 +102,7 @@ def open_submission(files: dict[str, bytes], expected: str, rate: Rating) -> Ope
         if name.startswith(folder) and name != best.name and len(content) <= MAX_SUPPORT_FILE
         if ranks.get(name, 1) == 1 and "coursekit/" not in name and not name.endswith(".pdf")
     }
-    return Opened(best.name, best.notebook, beside, notes)
+    return Opened(best.name, best.notebook, beside, notes, files[best.name])
 
 
 def _notes(best: _Candidate, candidates: list[_Candidate], rank: int) -> list[Note]:

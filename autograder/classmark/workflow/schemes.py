@@ -1,12 +1,13 @@
 """Turns what the TA named, an assignment or an autograder.zip, into a scheme."""
 
 import io
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from classmark.course.assignment import Course
+from classmark.course.assignment import Assignment, Course
 from classmark.errors import Refused, UserError
 from classmark.grading.scheme import AssignmentScheme, Scheme
 from classmark.submissions.zips import Budget, read_zip
@@ -22,9 +23,14 @@ def open_scheme(name_or_zip: str | Path, python: str | None = None) -> Iterator[
             yield scheme
     else:
         _refuse_python(python)
-        is_folder = (path / "assignment.toml").is_file()
-        name = path.resolve().name if is_folder else path.name
-        yield AssignmentScheme(Course.find(path if is_folder else Path()).assignment(name))
+        yield AssignmentScheme(find_assignment(path))
+
+
+def find_assignment(path: Path) -> Assignment:
+    """By its folder, or by its name in the course that we are in."""
+    is_folder = (path / "assignment.toml").is_file()
+    name = path.resolve().name if is_folder else path.name
+    return Course.find(path if is_folder else Path()).assignment(name)
 
 
 @contextmanager
@@ -34,7 +40,8 @@ def open_bundle(content: bytes, path: Path, python: str | None = None) -> Iterat
     except Refused as refusal:
         raise UserError(f"{path} cannot be used: {refusal}.") from None
     if _OURS not in files:
-        raise UserError(f"{path} is not an autograder.zip.")
+        yield _otter_scheme(files, path, python)
+        return
     _refuse_python(python)
     with tempfile.TemporaryDirectory(prefix="classmark-bundle-") as folder:
         for name, data in files.items():
@@ -43,6 +50,19 @@ def open_bundle(content: bytes, path: Path, python: str | None = None) -> Iterat
                 Path(folder, name).write_bytes(data)
         course = Course.open(Path(folder, "course"))
         yield AssignmentScheme(course.assignment(course.names()[0]))
+
+
+def _otter_scheme(files: dict[str, bytes], path: Path, python: str | None) -> Scheme:
+    from classmark.otter.bundle import Bundle, made_by_otter
+    from classmark.otter.scheme import OtterScheme
+
+    if not made_by_otter(files):
+        raise UserError(f"{path} is not an autograder.zip made by classmark or by otter.")
+    scheme = OtterScheme(Bundle(files, path), python)
+    if scheme.other_versions:
+        versions = ", ".join(scheme.other_versions)
+        print(f"Warning: {path.name} asks for other versions than {versions}.", file=sys.stderr)
+    return scheme
 
 
 def _refuse_python(python: str | None) -> None:
