@@ -3,8 +3,9 @@
 import shutil
 from contextlib import contextmanager
 
-import pytest
 from playwright.sync_api import sync_playwright
+
+from machine import lacking
 
 PHONE = {"width": 390, "height": 844}
 
@@ -15,7 +16,7 @@ def chromium():
     names = ("chromium", "chromium-browser", "google-chrome")
     program = next(filter(None, map(shutil.which, names)), None)
     if program is None:
-        pytest.skip("Chromium is not on PATH")
+        lacking("Chromium is not on PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)
 

@@ -23,7 +23,7 @@ from classmark.submissions.reading import read_path
 def _grade(scheme: AssignmentScheme, root: Path, under_otter: bool) -> Result:
     def read() -> dict[str, bytes]:
         files = read_path(root / "submission")
-        added = ("__init__.py", "tests/README.txt") if under_otter else ()
+        added = ("__init__.py",) if under_otter else ()
         return {name: content for name, content in files.items() if name not in added}
 
     try:

@@ -2,33 +2,45 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 from typing import Any
 
-import nbformat
 from otter.plugins import AbstractOtterPlugin
 from otter.run.run_autograder.utils import OtterRuntimeError
 from otter.test_files import ExceptionTestFile, TestCase, TestCaseResult
 
+_EMPTY_NOTEBOOK = '{"cells": [], "metadata": {}, "nbformat": 4, "nbformat_minor": 5}'
+
 
 class Classmark(AbstractOtterPlugin):  # type: ignore[misc]
-    def before_execution(self, submission: Any) -> Any:
-        """Otter gets an empty notebook, so it runs none of the student's code."""
-        return nbformat.v4.new_notebook()  # type: ignore[no-untyped-call]
-
-    def after_grading(self, results: Any) -> None:
-        root = Path(self.submission_path).parents[1]
+    def before_grading(self, config: Any) -> None:
+        """Grade, and then leave otter nothing of the student's to unpickle, import or run."""
+        submission = Path(self.submission_path)
+        root = submission.parents[1]
+        shutil.rmtree(submission.parent / "tests")  # otter has just put the bundle's there
         subprocess.run(
             [sys.executable, "-P", "-m", "classmark.workflow.gradescope", root, "--otter"],
+            cwd=root,
             env=os.environ | {"PYTHONPATH": str(root / "source")},
             check=True,
         )
         result = json.loads((root / "results/classmark.json").read_bytes())
         if result.get("auto") is None:
+            print(result.get("staff_output", ""), file=sys.stderr)
             raise OtterRuntimeError(f"This submission has no score: {result['status']}.")
-        results.results = {q["name"]: _test_file(q) for q in result.get("questions", [])}
+        self._questions = result.get("questions", [])
+        aside = Path(tempfile.mkdtemp(dir=root))
+        for path in list(submission.parent.iterdir()):
+            path.rename(aside / path.name)
+        (submission.parent / "tests").mkdir()
+        submission.write_text(_EMPTY_NOTEBOOK if submission.suffix == ".ipynb" else "")
+
+    def after_grading(self, results: Any) -> None:
+        results.results = {question["name"]: _test_file(question) for question in self._questions}
 
 
 def _test_file(question: dict[str, Any]) -> Any:

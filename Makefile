@@ -1,0 +1,38 @@
+# Needs Python 3.11 or later. Everything is installed in .venv; `make PYTHON=python3.12 ...` picks
+# the Python that it is made from.
+PYTHON ?= python3
+BIN := .venv/bin
+# Student code cannot write bytecode, so the packages that it imports are compiled beforehand.
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --editable
+
+.PHONY: demo test test-slow lint templates
+
+demo: .venv/installed
+	$(BIN)/classmark demo
+
+test: .venv/installed-dev
+	$(BIN)/pytest -n auto --dist loadfile
+
+test-slow: .venv/installed-dev
+	$(BIN)/pytest -n auto -m slow
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+templates: .venv/installed
+	$(BIN)/python scripts/write_templates.py student_template
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "classmark needs Python 3.11 or later. Name one: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
+
+.venv/installed: pyproject.toml | $(BIN)/uv
+	$(INSTALL) .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml | $(BIN)/uv
+	$(INSTALL) '.[dev]'
+	@touch $@ .venv/installed
