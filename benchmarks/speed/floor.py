@@ -1,0 +1,47 @@
+"""Prints the mean seconds that notebooks spend in their own functions while they are checked.
+
+Runs in a folder of translated checks: python floor.py CHECKS_AS_JSON NOTEBOOK...
+"""
+
+import contextlib
+import io
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+from classmark.notebook import read_notebook
+
+
+def own_seconds(path: Path, checks: list[list[str]]) -> float:
+    from plain import fixtures
+
+    namespace: dict[str, Any] = {}
+    for cell in read_notebook(path.name, path.read_bytes()).cells:
+        if cell.kind == "code" and cell.id.startswith(("answer-", "lesson-")):
+            with contextlib.suppress(Exception):
+                exec(cell.source, namespace)
+    fixtures.spent, passed = 0.0, 0
+    for module, name in checks:
+        with contextlib.suppress(Exception):  # some answers are wrong
+            fixtures.run(namespace, module, name)
+            passed += 1
+    if not passed:
+        raise SystemExit(f"{path} passed no check, so its time says nothing")
+    return float(fixtures.spent)
+
+
+def main(checks: str, *notebooks: str) -> None:
+    sys.path.insert(0, "")
+    seconds = []
+    with contextlib.redirect_stdout(io.StringIO()):
+        for path in map(Path, notebooks):
+            imported = len(sys.modules)
+            seconds.append(own_seconds(path, json.loads(checks)))
+            if len(sys.modules) > imported:  # a class need pay for an import only once
+                seconds[-1] = own_seconds(path, json.loads(checks))
+    print(sum(seconds) / len(seconds))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
