@@ -4,6 +4,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 # Student code cannot write bytecode, so the packages that it imports are compiled beforehand.
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --editable
+# Teaching code writes `list` and returns numpy's integers as `int`, without casts.
+LENIENT_MYPY := MYPYPATH=autograder $(BIN)/mypy --cache-dir .mypy_cache/lenient --implicit-reexport \
+	--allow-any-generics --no-warn-return-any --disable-error-code return-value
 
 .PHONY: demo test test-slow lint templates
 
@@ -20,6 +23,10 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	@# One at a time, because every assignment has modules of the same names.
+	@set -e; for name in $(notdir $(wildcard solutions/*)); do printf '%s: ' $$name; \
+		$(LENIENT_MYPY) solutions/$$name $$(ls assignments/$$name/*.py | grep -Ev '/(lesson|test_\w*)\.py'); \
+	done
 
 templates: .venv/installed
 	$(BIN)/python scripts/write_templates.py student_template

@@ -2,12 +2,15 @@
 
 import contextlib
 import json
+import os
 import pickle
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from collections import Counter
+from pathlib import Path
 
 import psutil
 import pytest
@@ -28,6 +31,13 @@ from lms_files import write
 from machine import lacking
 
 SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+PLAIN_KERNEL = """
+def _unsupported(*_):
+    raise OSError("this kernel has no Landlock")
+
+namespaces.available = lambda *_: False
+landlock.Ruleset = _unsupported
+"""
 HOARDER = """\
     import matplotlib.pyplot, pandas, statsmodels.api
     hoard = []
@@ -37,16 +47,16 @@ HOARDER = """\
 
 
 @pytest.fixture(scope="module")
-def image(knn_release, tmp_path_factory):
+def image(knn_release):
     """What setup.sh leaves behind: `source`, and `prefix` in place of /opt/classmark."""
     needs = "python{}.{} -V && python3 -m pip -V && ldconfig -p | grep libseccomp.so.2"
     if run("sh", "-c", needs.format(*sys.version_info), code=None, PATH=SYSTEM_PATH).returncode:
         lacking("setup.sh would install pip, libseccomp2 or this version of Python on this machine")
-    folder = tmp_path_factory.mktemp("image")
-    unzip(knn_release / "autograder.zip", folder / "source")
-    setup = folder / "source/setup.sh"
-    run("bash", setup, CLASSMARK_PREFIX=folder / "prefix", UV_PYTHON_DOWNLOADS="never")
-    return folder
+    with tempfile.TemporaryDirectory() as name:
+        (folder := Path(name)).chmod(0o755)  # open to all, as /opt is and pytest's folders are not
+        setup = unzip(knn_release / "autograder.zip", folder / "source") / "setup.sh"
+        run("bash", setup, CLASSMARK_PREFIX=folder / "prefix", UV_PYTHON_DOWNLOADS="never")
+        yield folder
 
 
 @pytest.fixture
@@ -82,6 +92,7 @@ def run_autograder(image, root, files):
         while grader.poll() is None:
             peak = max(peak, memory_mb(watched))
             time.sleep(0.02)
+    print(f"{peak:.0f} MB at most")
     return json.loads((root / "results/results.json").read_bytes()), peak
 
 
@@ -131,6 +142,18 @@ def test_gradescope_gives_the_same_scores(image, container, partly_wrong):
             is_public = f'"""{test["name"].partition(": ")[2]}' in public
             assert test["visibility"] == ("visible" if is_public else "after_published")
     assert results["stdout_visibility"] == "hidden"
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can run code as a separate user")
+def test_a_container_without_namespaces_or_landlock(image, container, partly_wrong):
+    path, total, scores = partly_wrong
+    with (container / "source/classmark/sandbox/confinement.py").open("a") as engine:
+        engine.write(PLAIN_KERNEL)
+    line = "def minkowski_distances("
+    only_as_a_guest = f"import os\\nif os.getuid() != 0:\\n    guest = True\\n{line}"
+    notebook = path.read_text().replace(line, only_as_a_guest).replace("gaps = ", "gaps = guest * ")
+    results, _ = run_autograder(image, container, {path.name: notebook})
+    assert (results["score"], by_question(results)) == (total, scores)
 
 
 def test_otter_run_beside_classmark_gives_the_same_scores(knn_release, partly_wrong, tmp_path):
