@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pytest
@@ -24,6 +25,12 @@ class Data:
 
     def path(self, name: str) -> Path:
         return self.folder / name
+
+    def frame(self, name: str, **options: Any) -> Any:
+        """A CSV file as a data frame. The options are those of `pandas.read_csv`."""
+        import pandas as pd
+
+        return pd.read_csv(self.path(name), **options)
 
     def table(self, name: str) -> tuple[np.ndarray, np.ndarray]:
         """(X, y) from a CSV file with a header, whose last column holds integer labels."""

@@ -1,9 +1,11 @@
 """Runs the public checks behind `grader.check`, in the student's own kernel."""
 
 import hashlib
+import inspect
 import json
 import random
 import re
+import sys
 from functools import cache
 from pathlib import Path
 from textwrap import indent
@@ -14,14 +16,24 @@ import numpy as np
 from .fixtures import PUBLIC_SEED, Data, Trial
 from .host import Host
 from .outcome import Outcome
-from .subject import Link, Verdict
+from .subject import Link, Verdict, chosen
 from .suite import Check, collect
 
 _HERE = Path(__file__).parent
 
 
 class NotYet(Exception):
-    """Otter prints this name and the message."""
+    """Otter prints the message."""
+
+
+@cache
+def _spare_the_preamble() -> None:
+    """Otter would begin with "Error at line 11", and students would look for it in their code."""
+    test_file: Any = getattr(sys.modules.get("otter.test_files"), "ExceptionTestFile", None)
+    if explain := getattr(test_file, "_generate_error_message", None):
+        test_file._generate_error_message = lambda self, error: (
+            str(error) if isinstance(error, NotYet) else explain(self, error)
+        )
 
 
 def hint_key(checks: list[Check], verdicts: list[Verdict]) -> str:
@@ -37,19 +49,23 @@ def _checks() -> list[Check]:
 
 
 def run_public_checks(namespace: dict[str, Any], question: str) -> None:
+    _spare_the_preamble()
     manifest = json.loads((_HERE / "checks/manifest.json").read_bytes())
     answer, choices = namespace.get(question, ...), manifest["choices"].get(question)
     if answer is ...:
         raise NotYet(f"{question} has not been defined yet. Fill in its cell and run it.")
-    if choices and str(answer).strip().casefold() not in map(str.casefold, choices):
+    if choices and not chosen(answer, choices):
         raise NotYet(f"{question} must be one of these strings: {', '.join(choices)}.")
     host, data = Host(namespace), Data(_HERE.parent / "data")
     checks = [check for check in _checks() if check.question == question]
+    names = answer.__code__.co_names if inspect.isfunction(answer) else ()
+    if not checks and names == ("NotImplementedError",):
+        raise NotYet(f"{question} has not been written yet.")
     states = random.getstate(), np.random.get_state()  # checking must not disturb the notebook
-    verdicts = [
-        check.run(Trial(Link(host.answer, manifest["variables"]), None, PUBLIC_SEED, data))
-        for check in checks
-    ]
+    verdicts = []
+    for check in checks:
+        link = Link(host.answer, manifest["variables"], manifest["choices"])
+        verdicts.append(check.run(Trial(link, None, PUBLIC_SEED, data)))
     random.setstate(states[0])
     np.random.set_state(states[1])
     passed = sum(verdict.outcome is Outcome.PASSED for verdict in verdicts)

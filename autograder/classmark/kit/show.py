@@ -15,6 +15,11 @@ def is_table(value: object) -> bool:
     return type(value).__name__ in ("DataFrame", "Series")
 
 
+def is_labelled(table: Any) -> bool:
+    """Row numbers left over from filtering or sorting mean nothing; labels do."""
+    return bool(table.index.dtype.kind != "i" or table.index.name is not None)
+
+
 def show(value: Any, depth: int = 0) -> str:
     if isinstance(value, np.ndarray | np.generic):
         if max([value.size, *value.shape]) > MAX_SHOWN:
@@ -33,7 +38,9 @@ def show(value: Any, depth: int = 0) -> str:
     if is_table(value):
         if max(value.size, *value.shape) > MAX_SHOWN:
             return f"{type(value).__name__}({ELIDED} shape {value.shape})"
-        return f"{type(value).__name__}({show({k: _plain(v) for k, v in value.items()}, depth)})"
+        cells = show({k: _plain(v) for k, v in value.items()}, depth)
+        labels = f", index={show(list(value.index), 3)}" if is_labelled(value) else ""
+        return f"DataFrame({cells}{labels})" if value.ndim == 2 else f"Series({cells})"
     if isinstance(value, np.random.Generator):
         return "rng"
     return clip(repr(value[:200] if isinstance(value, str | bytes) else value), 200)
@@ -65,8 +72,11 @@ def show_call(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> str:
 
 def digest(value: object) -> str:
     """Equal for values that agree to four digits, whatever their containers and dtypes."""
-    words = " ".join(islice(_words(value, 0), 5000))
-    return hashlib.blake2b(words.encode(errors="replace"), digest_size=6).hexdigest()
+    return hashlib.blake2b(gist(value).encode(errors="replace"), digest_size=6).hexdigest()
+
+
+def gist(value: object) -> str:
+    return " ".join(islice(_words(value, 0), 5000))
 
 
 def _words(value: Any, depth: int) -> Iterable[str]:

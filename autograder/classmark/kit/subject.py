@@ -1,7 +1,7 @@
 """The checks' side of the border: `student.f(x)` becomes a request, and its reply a value."""
 
 import builtins
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -91,6 +91,15 @@ def read_reply(reply: bytes, find: Callable[[Any], object] = repr) -> tuple[Any,
     return Trouble(Outcome.CRASHED, message="Its process sent something that is not a result.")
 
 
+def chosen(answer: object, choices: Sequence[str]) -> str | None:
+    """The choice that `answer` means: "b", "B " and "(B)" all mean "B", and 2 means "2"."""
+    if isinstance(answer, list | tuple | set) and len(answer) == 1:
+        (answer,) = answer
+    typed = " ".join(str(answer).casefold().split())
+    spellings = {" ".join(choice.casefold().split()): choice for choice in choices}
+    return spellings.get(typed) or spellings.get(typed.lstrip("( ").rstrip("). "))
+
+
 @dataclass
 class Call:
     name: str
@@ -106,9 +115,15 @@ class Call:
 class Link:
     """One check's conversation with one body of code."""
 
-    def __init__(self, exchange: Exchange, variables: Collection[str] = ()) -> None:
+    def __init__(
+        self,
+        exchange: Exchange,
+        variables: Collection[str] = (),
+        choices: Mapping[str, Sequence[str]] | None = None,
+    ) -> None:
         self.exchange = exchange
         self.variables = variables
+        self.choices = choices or {}
         self.calls: list[Call] = []
 
     def story(self) -> str:
@@ -132,6 +147,8 @@ class Link:
             bases = (Failure, *(error for error in _CATCHABLE if error.__name__ == reply.kind))
             raise type("Failure", bases, {"link": self})(reply.verdict(self.story()))
         call.value, call.changed = reply
+        if action == "get" and call.name in self.choices:
+            call.value = chosen(call.value, self.choices[call.name]) or call.value
         return call.value
 
 
@@ -166,6 +183,11 @@ class Handle(Function):
         if name.startswith("_"):
             raise AttributeError(name)
         return self._link.ask("attribute", self, Call(f"{self._name}.{name}", None, {}))
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if not name.startswith("_"):
+            raise TypeError(f"a check cannot set {name}. Pass the value to a method instead")
+        super().__setattr__(name, value)
 
     def __repr__(self) -> str:
         return f"<{self._kind} object>"

@@ -58,6 +58,11 @@ class Check:
         finally:
             del item.stash[TRIAL]
 
+    @property
+    def error(self) -> BaseException | None:
+        """What ended the latest run."""
+        return self._recorder.error
+
     def _verdict(self, trial: Trial) -> Verdict:
         error, link = self._recorder.error, trial.student
         if error is None:
@@ -65,7 +70,8 @@ class Check:
         in_reference = getattr(error, "link", link) is not link
         if isinstance(error, Failure) and not in_reference:
             return error.verdict
-        if not link.calls or isinstance(error, OSError | ImportError | NameError):
+        skips = pytest.skip.Exception, pytest.xfail.Exception
+        if not link.calls or isinstance(error, (OSError, ImportError, NameError, *skips)):
             return Verdict(Outcome.FAULT, "".join(traceback.format_exception(error)))
         got = link.calls[-1].value
         if in_reference or not isinstance(error, AssertionError | pytest.fail.Exception):
@@ -74,7 +80,13 @@ class Check:
             return wrong(link, f"The result {reason}: got {show(got)}", got)
         remark = str(error).partition("\n")[0]
         lines = [] if remark.startswith("assert ") or not remark else [clip(remark, 300)]
-        lines.append(self._recorder.compared or f"got {show(got)}")
+        if self._recorder.compared:
+            left, right = self._recorder.compared
+            if right is got:  # written as `3 == student.f(x)`
+                left, right = right, left
+            lines.append(f"expected {show(right)}, got {show(left)}")
+        else:
+            lines.append(f"got {show(got)}")
         return wrong(link, "\n".join(lines), got)
 
 
@@ -103,7 +115,7 @@ class _Recorder:
     def __init__(self) -> None:
         self.items: list[pytest.Function] = []
         self.error: BaseException | None = None
-        self.compared: str | None = None
+        self.compared: tuple[object, object] | None = None
         self.current: pytest.Item | None = None
 
     def pytest_configure(self, config: pytest.Config) -> None:
@@ -138,7 +150,7 @@ class _Recorder:
         self, op: str, left: object, right: object
     ) -> Generator[None, object, list[list[str]]]:
         if op == "==":
-            self.compared = f"expected {show(right)}, got {show(left)}"
+            self.compared = left, right
         try:  # noqa: SIM105
             yield
         except AssertionError:  # pytest's own explanation asks for the terminal that we left out
