@@ -1,13 +1,49 @@
 """Automatic grading for machine-learning notebooks. docs/api.md describes these names."""
 
 __version__ = "0.1.0"
-__all__ = ["mistake"]
+__all__ = [
+    "CheckResult",
+    "Outcome",
+    "QuestionResult",
+    "Result",
+    "Row",
+    "Summary",
+    "UserError",
+    "build",
+    "grade_class",
+    "grade_one",
+    "mistake",
+    "read_grades",
+]
 
 TYPE_CHECKING = False  # importing typing would slow down `classmark --help`
 if TYPE_CHECKING:
+    from classmark.api import build, grade_class, grade_one, read_grades
     from classmark.course.solutions import mistake
+    from classmark.errors import UserError
+    from classmark.gradebook.rows import Row
+    from classmark.kit.outcome import Outcome
+    from classmark.results import CheckResult, QuestionResult, Result
+    from classmark.workflow.classes import Summary
 
-_HOMES = {"mistake": "course.solutions"}
+_HOMES = {
+    "CheckResult": "results",
+    "Outcome": "kit.outcome",
+    "QuestionResult": "results",
+    "Result": "results",
+    "Row": "gradebook.rows",
+    "Summary": "workflow.classes",
+    "UserError": "errors",
+    "build": "api",
+    "grade_class": "api",
+    "grade_one": "api",
+    "mistake": "course.solutions",
+    "read_grades": "api",
+}
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})
 
 
 def __getattr__(name: str) -> object:

@@ -1,7 +1,9 @@
 """A course folder and the assignments in it. Cheap to open: nothing here runs their code."""
 
 import hashlib
+import keyword
 import os
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +17,8 @@ from classmark.errors import UserError
 
 CONFIG = "assignment.toml"
 _RESERVED = {"student", "file", "auto", "manual", "penalty", "total", "possible", "status"}
+_RESERVED |= {"grader", "otter", "when_ready", *keyword.kwlist}
+_IMPORTED_AS = {"np": "numpy", "pd": "pandas", "scikit-learn": "sklearn"}
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,11 @@ class Assignment:
         self.questions = self.config.questions
         self.automatic = {n: q for n, q in self.questions.items() if q.kind != "written"}
         self.variables = {n for n, q in self.questions.items() if q.kind in ("variable", "choice")}
+        self.choices = {n: q.choices for n, q in self.questions.items() if q.choices}
         self.seed = f"{course.seed} {name}"
+        if not self.questions:
+            raise self.slip("there are no questions. Add a table [questions.NAME].", "questions")
+        self._validate_banned(self.config.banned)
         for question_name, question in self.questions.items():
             self._validate(question_name, question)
 
@@ -71,8 +79,18 @@ class Assignment:
         return slip(self.config_path, line_of(self.config_path, *words), problem)
 
     def _validate(self, name: str, question: Question) -> None:
-        if not name.isidentifier() or name.startswith("_") or name in _RESERVED:
-            problem = "a question's name must be a Python name that is not a column of grades.csv"
+        self._validate_banned(question.banned or (), "questions", name)
+        spellings = {" ".join(choice.casefold().split()) for choice in question.choices} - {""}
+        if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,56}", name):
+            problem = "name a question with at most 57 letters (A to Z), digits and underscores"
+        elif name in _RESERVED:
+            problem = "Python, the notebook or grades.csv already uses this name. Choose another"
+        elif sum(other.lower() == name.lower() for other in self.questions) > 1:
+            problem = "another question's name differs only in case, as files cannot. Rename one"
+        elif len(spellings) < len(question.choices):
+            problem = "choices must differ in more than case and spaces. Reword them"
+        elif question.banned and question.kind not in ("function", "class"):
+            problem = "only functions and classes ban libraries. Move this above the first [table]"
         elif (question.kind == "choice") != bool(question.choices):
             problem = (
                 'kind = "choice" and a list of choices go together. Add the one that is missing'
@@ -83,6 +101,15 @@ class Assignment:
             return
         raise self.slip(f"{name}: {problem}.", "questions", name)
 
+    def _validate_banned(self, entries: tuple[str, ...], *within: str) -> None:
+        """An entry that names no module would ban nothing, and nobody would notice."""
+        for entry in entries:
+            top, dot, rest = entry.partition(".")
+            if top in _IMPORTED_AS or not all(map(str.isidentifier, entry.split("."))):
+                better = _IMPORTED_AS[top] + dot + rest if top in _IMPORTED_AS else "scipy.stats"
+                problem = f'ban {entry} by the full name that is imported, such as "{better}".'
+                raise self.slip(problem, *within, "banned", entry)
+
     def banned(self, question: str) -> tuple[str, ...]:
         own = self.questions[question].banned
         return self.config.banned if own is None else own
@@ -91,7 +118,7 @@ class Assignment:
     def lesson_path(self) -> Path:
         found = [p for n in ("lesson.py", "lesson.ipynb") if (p := self.folder / n).is_file()]
         if len(found) != 1:
-            raise UserError(f"{self.folder} must hold either lesson.py or lesson.ipynb.")
+            raise UserError(f"{self.folder} must hold one lesson: lesson.py or lesson.ipynb.")
         return found[0]
 
     @property
@@ -137,7 +164,7 @@ class Assignment:
                 folders[:] = [n for n in folders if not n.startswith((".", "__")) and n != "data"]
                 for path in (Path(folder, n) for n in names):
                     graded = path.suffix in (".py", ".ipynb", ".toml", ".json")
-                    if graded and not path.name.startswith((".", "correct")):
+                    if graded and not path.name.startswith((".", "correct", "equivalent")):
                         files[path.relative_to(self.course.root).as_posix()] = path.read_bytes()
         handouts = {f"assignments/{self.name}/{n}": data for n, data in self.handouts.items()}
         return dict(sorted((files | handouts).items()))

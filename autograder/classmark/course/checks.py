@@ -1,19 +1,23 @@
 """An assignment's checks, collected once and ready to run against any code."""
 
 import contextlib
+import warnings
+import traceback
 from typing import Any
 
 from classmark.course.assignment import Assignment
+from classmark.course.checkfiles import refuse_lost_checks, refuse_stray_files
 from classmark.course.config import slip, suggestion
 from classmark.course.figures import read_figures
 from classmark.course.solutions import Solutions, raised_in
 from classmark.errors import UserError
 from classmark.kit.fixtures import PUBLIC_SEED, Data, Trial
 from classmark.kit.host import Host
-from classmark.kit.subject import Exchange, Link, Verdict
+from classmark.kit.subject import Exchange, Failure, Link, Verdict, chosen
 from classmark.kit.suite import Check, CollectionError, collect
 
 _CACHE_BYTES = 64 << 20
+_FIXTURES = ["student", "reference", "expect", "rng", "data", "figure"]
 
 
 def check_slip(check: Check, problem: str) -> UserError:
@@ -41,7 +45,7 @@ class Bench:
         host = Host(namespace)
 
         def exchange(request: bytes) -> bytes:
-            with contextlib.chdir(self.solutions.folder):
+            with contextlib.chdir(self.solutions.folder), warnings.catch_warnings(action="ignore"):
                 return host.answer(request)
 
         return exchange
@@ -57,17 +61,18 @@ class Bench:
         return reply
 
     def trial(self, hidden: bool, student: Exchange, seed: str | None = None) -> Trial:
-        variables = self.assignment.variables
+        values = self.assignment.variables, self.assignment.choices
         if not hidden:
-            return Trial(Link(student, variables), None, PUBLIC_SEED, self.data)
+            return Trial(Link(student, *values), None, PUBLIC_SEED, self.data)
         seed = self.assignment.seed if seed is None else seed
-        links = Link(student, variables), Link(self.reference, variables)
+        links = Link(student, *values), Link(self.reference, *values)
         return Trial(*links, seed, self.data, self.figures)
 
 
 class Checks(Bench):
     def __init__(self, assignment: Assignment) -> None:
         super().__init__(assignment)
+        refuse_stray_files(assignment)
         if not assignment.check_files:
             raise UserError(f"{assignment.folder} has no test_public.py or test_hidden.py.")
         try:
@@ -75,6 +80,12 @@ class Checks(Bench):
                 collected = collect(assignment.check_files)
         except CollectionError as error:
             raise raised_in(error.__cause__ or error, assignment.folder) from error
+        refuse_lost_checks(assignment, collected)
+        for name, choices in assignment.choices.items():
+            if not chosen(self.solutions.reference[name], choices):
+                source = self.solutions.source
+                problem = f"{name} must be one of its choices: {', '.join(map(repr, choices))}."
+                raise slip(source.path, source.defining([name])[-1].node.lineno, problem)
         self.by_question: dict[str, list[Check]] = {name: [] for name in assignment.automatic}
         for check in collected:
             self._validate(check)
@@ -96,12 +107,44 @@ class Checks(Bench):
             raise check_slip(check, f"{problem} {advice}")
         if not isinstance(check.points, int | float) or check.points < 0:
             raise check_slip(check, "needs points that are a number, 0 or more.")
+        mark = next(check.item.iter_markers("question"))
+        if len(mark.args) > 1 or mark.kwargs.keys() - {"points"}:
+            raise check_slip(check, 'has a mark that must read question("NAME", points=1).')
+        marks = [mark.name for mark in check.item.iter_markers()]
+        if marks.count("question") > 1:
+            raise check_slip(check, "is marked for two questions. Write a check for each.")
+        for name in {"skip", "skipif", "xfail"}.intersection(marks):
+            fix = "Take the mark off, or delete the check."
+            raise check_slip(check, f"is marked {name}, but every check must count. {fix}")
+        known = {"request", *check.item._fixtureinfo.name2fixturedefs}
+        for name in sorted(set(check.item.fixturenames) - known):
+            advice = f"{suggestion(name, _FIXTURES)} Fixtures of your own go in the same file."
+            raise check_slip(check, f"asks for {name}, which is not a fixture. {advice}")
         if not check.hidden and "reference" in check.item.fixturenames:
             fix = "Write out the expected value, or move the check to test_hidden.py."
             raise check_slip(check, f"is public but uses the reference, which students lack. {fix}")
 
     def run(self, check: Check, student: Exchange, seed: str | None = None) -> Verdict:
         return check.run(self.trial(check.hidden, student, seed))
+
+    def fault_slip(self, check: Check) -> UserError:
+        """Why the reference fails `check`, at the line of the check where it does."""
+        told = self.run(check, self.reference).message
+        error, path = check.error, check.item.path
+        if error is None:
+            return check_slip(check, "passes only at times. Draw its inputs from `rng`.")
+        if not isinstance(error, AssertionError):  # a student would only hear "the wrong form"
+            told = f"{type(error).__name__}: {error}"
+        fix = "Correct the check, or the reference."
+        if type(error).__name__ in ("Skipped", "XFailed"):
+            fix = "Every check must count, so it may not skip."
+        elif not isinstance(error, Failure) and "truth value" in told:
+            fix = "Compare arrays and data frames with expect(got, want)."
+        lines = [
+            f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == str(path)
+        ]
+        line = lines[-1] if lines else check.item.function.__code__.co_firstlineno
+        return slip(path, line, f"{check.item.name} fails on the reference:\n{told}\n{fix}")
 
     def run_local(
         self, question: str, namespace: dict[str, Any], seed: str | None = None

@@ -16,6 +16,13 @@ from classmark.results import Kind, RubricItem
 T = TypeVar("T", bound=Struct)
 FORMAT = 1
 Seconds = Annotated[float, Meta(gt=0, le=3600)]
+_WRITTEN_AS = {
+    "array": 'a list in brackets, such as ["one", "two"]',
+    "bool": "true or false, without quotes",
+    "float": "a number, without quotes",
+    "int": "a whole number, without quotes",
+    "str": "text in double quotes",
+}
 
 
 class Limits(Struct, frozen=True, forbid_unknown_fields=True):
@@ -84,6 +91,8 @@ def read_text(path: Path) -> str:
 def line_of(path: Path, *words: str) -> int | None:
     """The line of the last of `words`, each looked for after the one before."""
     text, position = re.sub(r"(?m)^\s*?#.*", lambda m: "\n" * m[0].count("\n"), read_text(path)), 0
+    if len(words) > 1 and f"[{words[0]}.{words[1]}]" in text:
+        words = (f"{words[0]}.{words[1]}", *words[2:])
     for word in words:
         if match := re.compile(rf"(?<![\w-]){re.escape(word)}(?![\w-])").search(text, position):
             position = match.end()
@@ -94,8 +103,15 @@ def read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
-        line = re.search(r"line (\d+)", str(error))
-        raise slip(path, line and int(line[1]), f"this is not valid TOML: {error}") from None
+        lines = read_text(path).rstrip().split("\n")
+        found = re.search(r"line (\d+)", str(error))
+        line = min(int(found[1]), len(lines)) if found else len(lines)
+        fix = 'Put text in "straight double quotes", and write each key once, as `key = value`.'
+        if "\0" in lines[line - 1]:  # UTF-16
+            fix = "Save the file as UTF-8."
+        elif "\xa0" in lines[line - 1]:
+            fix = "This line has a no-break space, as pasted text can. Type its spaces again."
+        raise slip(path, line, f"this is not valid TOML: {error}. {fix}") from None
 
 
 def load(path: Path, model: type[T]) -> T:
@@ -120,8 +136,12 @@ def convert(table: object, model: type[T], path: Path, *within: str) -> T:
         known = list((tables.get(keys[-1], model) if keys else model).__struct_encode_fields__)
         keys.append(unknown[1])
         problem = f"unknown key {unknown[1]}. {suggestion(unknown[1], known)}"
+        if where and unknown[1] in Config.__struct_fields__ and path.name == "assignment.toml":
+            problem = f"{unknown[1]} is for the whole assignment. Move it above the first [table]."
     elif missing := re.search(r"missing required field `(.*)`", problem):
         problem = f"{missing[1]} is missing. Add a line `{missing[1]} = ...`."
     elif keys == ["kind"]:
         problem += ". Choose from: function, class, variable, choice, written."
+    elif expected := re.match(r"Expected `(\w+).*, got", problem):
+        problem += f". Write {_WRITTEN_AS.get(expected[1], 'a table')}."
     raise slip(path, line_of(path, *within, *keys), f"{where}: {problem}" if where else problem)

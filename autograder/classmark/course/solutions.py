@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 from classmark.course.assignment import Assignment
 from classmark.course.config import slip, suggestion
-from classmark.course.source import Source
+from classmark.course.source import Source, syntax_slip
 from classmark.errors import UserError
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -52,8 +52,10 @@ def read_reference(assignment: Assignment) -> Source:
 def raised_in(error: BaseException, folder: Path) -> UserError:
     """An exception from the instructor's code, as a slip at the last line of theirs it passed."""
     if isinstance(error, SyntaxError) and error.filename:
-        return slip(Path(error.filename), error.lineno, f"{error.msg}.")
+        return syntax_slip(Path(error.filename), error)
     problem = f"{type(error).__name__}: {error}"
+    if isinstance(error, FileNotFoundError):
+        problem += '. List the file under `data` in assignment.toml, and open it as "data/NAME".'
     for frame in reversed(traceback.extract_tb(error.__traceback__)):
         if Path(frame.filename).parent == folder:
             return slip(Path(frame.filename), frame.lineno, problem)
@@ -117,6 +119,15 @@ class Solutions:
                 advice = suggestion(found.question, list(self.assignment.automatic))
                 line = source.defining([found.name])[0].node.lineno
                 raise slip(path, line, f"there is no question {found.question}. {advice}")
+            if found.question in self.assignment.variables:
+                try:
+                    self.with_mistake(found)
+                except Exception as error:
+                    fix = (
+                        "For a variable or a choice, take no arguments and return the wrong value."
+                    )
+                    line = source.defining([found.name])[0].node.lineno
+                    raise slip(path, line, f"{type(error).__name__}: {error}. {fix}") from error
         return mistakes
 
     def with_mistake(self, mistake: Mistake) -> dict[str, Any]:

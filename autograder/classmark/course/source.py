@@ -8,6 +8,15 @@ from pathlib import Path
 
 from classmark.course.config import Question, read_text, slip
 from classmark.course.names import Definition, Names, first_line, names_in, reach
+from classmark.errors import UserError
+
+
+def syntax_problem(error: SyntaxError) -> str:
+    return f"syntax error ({error.msg}). Correct this line."
+
+
+def syntax_slip(path: Path, error: SyntaxError) -> UserError:
+    return slip(path, error.lineno, syntax_problem(error))
 
 
 @dataclass(frozen=True)
@@ -19,6 +28,10 @@ class Piece:
     names: Names
 
 
+def _is_dataclass(node: Definition) -> bool:
+    return any("dataclass" in ast.unparse(decorator) for decorator in node.decorator_list)
+
+
 class Source:
     def __init__(self, text: str, path: Path) -> None:
         self.text = text
@@ -27,7 +40,7 @@ class Source:
         try:
             body = ast.parse(text).body
         except SyntaxError as error:
-            raise slip(path, error.lineno, f"{error.msg}.") from None
+            raise syntax_slip(path, error) from None
         self.pieces = [
             Piece(
                 node, "\n".join(self.lines[first_line(node) - 1 : node.end_lineno]), names_in(node)
@@ -70,7 +83,7 @@ class Source:
             kind = "function" if isinstance(node, ast.FunctionDef) else kind
             problem = f'{name} is a {kind}. Say kind = "{kind}" for it in assignment.toml.'
             raise slip(self.path, node.lineno, problem)
-        return self._stub(node, node.lineno)
+        return self._stub(node, first_line(node) if _is_dataclass(node) else node.lineno)
 
     def _stub(self, node: Definition, start: int) -> str:
         first = node.body[0]
@@ -89,6 +102,9 @@ class Source:
         if isinstance(node, ast.ClassDef):
             methods = [m for m in node.body if isinstance(m, ast.FunctionDef)]
             public = [m for m in methods if m.name.endswith("__") or not m.name.startswith("_")]
+            if _is_dataclass(node):  # its fields are its signature
+                fields = [f for f in node.body if isinstance(f, ast.AnnAssign)]
+                head += "\n" + "".join(f"\n{' ' * f.col_offset}{ast.unparse(f)}" for f in fields)
             return "\n\n".join([head, *(self._stub(m, first_line(m)) for m in public)])
         body = "# Replace the next line with your code.\nraise NotImplementedError"
         return f"{head}\n{textwrap.indent(body, ' ' * first.col_offset)}"

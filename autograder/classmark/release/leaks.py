@@ -1,7 +1,7 @@
 """The last look at student.zip: no solution, hidden check, model answer or seed may be in it."""
 
 import ast
-import json
+import contextlib
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -9,6 +9,8 @@ from pathlib import Path
 from classmark.course.config import slip
 from classmark.course.names import Definition
 from classmark.course.source import Source
+from classmark.errors import Refused, UserError
+from classmark.notebook import read_notebook
 from classmark.release.template import Template
 
 # Shorter code, such as `return X @ w`, turns up in honest lessons.
@@ -18,6 +20,11 @@ MIN_LINE = 45
 
 def _squeeze(text: str) -> str:
     return re.sub(r"""[\s"']+""", "", re.sub(r"(?m)\s#\s.*$", "", text))
+
+
+def _forms(text: str) -> str:
+    """`text` without its comments, and with them, since code may have been commented out."""
+    return f"{_squeeze(text)} {_squeeze(re.sub(r'(?m)^[ #]+', '', text))}"
 
 
 def _statements(source: Source, nodes: list[ast.stmt]) -> list[tuple[int, str]]:
@@ -60,10 +67,24 @@ def refuse_leaks(template: Template, files: Mapping[str, bytes]) -> None:
     for name, content in files.items():
         text = content.decode(errors="replace")
         if name.endswith(".ipynb"):
-            text = "\n".join("".join(cell["source"]) for cell in json.loads(content)["cells"])
-        texts[name] = _squeeze(text)
+            with contextlib.suppress(Refused):
+                text = "\n".join(cell.source for cell in read_notebook(name, content).cells)
+        texts[name] = _forms(text)
     for path, line, what, secret in _secrets(template):
         for name, text in texts.items():
             if secret in text:
-                problem = f"this {what} is also in the students' {name}. Take it out of there."
-                raise slip(path, line, problem)
+                raise _leak(template, name, path, line, what, secret)
+
+
+def _leak(
+    template: Template, name: str, path: Path, line: int | None, what: str, secret: str
+) -> UserError:
+    """Point at the copy, where it is in the lesson, and otherwise at the original."""
+    origin = f"{path.name}:{line}" if line else path.name
+    for number, cell in enumerate(template.lesson.cells):
+        if secret in _forms(cell.source):
+            lines = cell.source.split("\n")
+            start = max(n for n in range(len(lines)) if secret in _forms("\n".join(lines[n:])))
+            problem = f"students would see this {what} (from {origin}). Take it out of the lesson."
+            return template.lesson.slip(number, start + 1, problem)
+    return slip(path, line, f"this {what} is also in the students' {name}. Take it out of there.")

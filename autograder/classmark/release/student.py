@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from classmark import kit
-from classmark.course.checks import Checks
+from classmark.course.checks import Checks, check_slip
 from classmark.kit.outcome import Outcome
 from classmark.kit.public import hint_key
 from classmark.release.template import Template
@@ -51,6 +51,7 @@ the zip that you hand in. Leave `tests/` and `coursekit/` as they are.
 
 def student_files(template: Template, checks: Checks) -> dict[str, bytes]:
     assignment = template.assignment
+    _refuse_telling_choices(checks)
     texts = {
         "README.md": _README.format(title=assignment.config.title, name=assignment.name),
         "requirements.txt": "\n".join([*REQUIREMENTS, *assignment.config.packages, ""]),
@@ -62,6 +63,8 @@ def student_files(template: Template, checks: Checks) -> dict[str, bytes]:
             0: "This question has no hidden checks.",
             1: "1 hidden check remains, so test your answer yourself too.",
         }.get(hidden, f"{hidden} hidden checks remain, so test your answer yourself too.")
+        if hidden == len(checks.by_question[name]):
+            message = "All its checks are hidden, so this does not say that your answer is right."
         texts[f"tests/{name}.py"] = _OTTER_TEST.format(
             name=name, points=question.points, message=message
         )
@@ -70,9 +73,22 @@ def student_files(template: Template, checks: Checks) -> dict[str, bytes]:
         files[f"coursekit/{path.name}"] = path.read_bytes()
     for path in assignment.folder.glob("test_public*.py"):
         files[f"coursekit/checks/{path.name}"] = path.read_bytes()
-    if assignment.config.data and (credit := assignment.course.root / "data/CREDITS.md").is_file():
+    files[f"{assignment.name}.ipynb"] = template.notebook()
+    for name in sorted(files.keys() & assignment.handouts.keys()):
+        raise assignment.slip(f"student.zip has a {name} of its own. Rename yours.", "files", name)
+    own = all((assignment.folder / "data" / name).is_file() for name in assignment.config.data)
+    if not own and (credit := assignment.course.root / "data/CREDITS.md").is_file():
         files["data/CREDITS.md"] = credit.read_bytes()
-    return assignment.handouts | files | {f"{assignment.name}.ipynb": template.notebook()}
+    return files | assignment.handouts
+
+
+def _refuse_telling_choices(checks: Checks) -> None:
+    for name, choices in checks.assignment.choices.items():
+        for check in (check for check in checks.by_question[name] if not check.hidden):
+            verdicts = [checks.run(check, checks.local({name: choice})) for choice in choices]
+            if any(verdict.outcome is not Outcome.PASSED for verdict in verdicts):
+                problem = f"is public, so students could try each choice of {name} until it passes."
+                raise check_slip(check, f"{problem} Move it to test_hidden.py.")
 
 
 def _manifest(checks: Checks) -> dict[str, object]:
@@ -83,10 +99,9 @@ def _manifest(checks: Checks) -> dict[str, object]:
         verdicts = [checks.run(check, student) for check in public]
         if any(verdict.outcome is Outcome.WRONG for verdict in verdicts):
             hints.setdefault(hint_key(public, verdicts), set()).add(mistake.hint)
-    questions = checks.assignment.automatic
     return {
         "variables": sorted(checks.assignment.variables),
-        "choices": {name: q.choices for name, q in questions.items() if q.choices},
+        "choices": checks.assignment.choices,
         # Where the public checks cannot tell two mistakes apart, either hint might mislead.
         "hints": {key: min(found) for key, found in hints.items() if len(found) == 1},
     }

@@ -1,17 +1,16 @@
 """The student's notebook: the lesson, with a stub and a check where it names a question."""
 
-import ast
+import json
 import re
 from collections.abc import Mapping
 from functools import cached_property
 
 from classmark.course.assignment import Assignment
-from classmark.course.config import slip, suggestion
-from classmark.course.names import names_in
+from classmark.course.config import suggestion
 from classmark.course.solutions import read_reference
 from classmark.course.source import Source
-from classmark.errors import Refused, UserError
-from classmark.notebook import Cell, read_notebook, write_notebook
+from classmark.notebook import Cell, write_notebook
+from classmark.release.lesson import Lesson
 from classmark.results import Outline, QuestionOutline
 
 PLACEHOLDER = "*Double-click this cell, and type your answer in place of this sentence.*"
@@ -45,11 +44,13 @@ _HAND_IN = """\
 **Save the notebook**, then run the next cell and hand in the zip that it makes. Every question \
 also has hidden checks, which try other inputs and the cases that its text describes."""
 
+# Each export replaces the last, so the blank one from a first Run All is never handed in.
 _EXPORT = """\
 if "google.colab" in sys.modules:
     print("Choose File > Download > Download .ipynb, and hand in that file.")
 else:
-    grader.export(this_notebook("{name}.ipynb"), pdf=False, force_save=in_jupyter())"""
+    notebook_file = this_notebook("{name}.ipynb")
+    grader.export(notebook_file, "{name}_hand_in.zip", pdf=False, force_save=in_jupyter())"""
 
 
 def answer_id(question: str) -> str:
@@ -66,38 +67,32 @@ class Template:
         self.assignment = assignment
         self.reference = read_reference(assignment)
         self.prompts: dict[str, str] = {}
-        path = assignment.lesson_path
-        try:
-            self._lesson = read_notebook(path.name, path.read_bytes()).cells
-        except Refused as refusal:
-            raise slip(path, None, f"{refusal}.") from None
+        self.lesson = Lesson(assignment.lesson_path)
+        self.asked_in: dict[int, str] = {}  # by the number of the lesson's cell
         self.cells = self._assemble()
-
-    def _slip(self, number: int, line: int, problem: str) -> UserError:
-        path, start = self.assignment.lesson_path, self._lesson[number].line
-        if start is None:
-            return slip(path, None, f"cell {number + 1}, line {line}: {problem}")
-        return slip(path, start + line - 1, problem)
 
     def _assemble(self) -> list[Cell]:
         assignment = self.assignment
         cells: list[Cell] = []
-        placed = set()
-        for number, cell in enumerate(self._lesson):
+        placed = self.asked_in.values()
+        for number, cell in enumerate(self.lesson.cells):
             marker = _MARKER.match(cell.source.strip()) if cell.kind == "code" else None
             if marker is None:
                 if cell.source.strip():
-                    cells.append(Cell(cell.kind, cell.source, f"lesson-{number + 1}"))
+                    cells.append(cell._replace(id=f"lesson-{number + 1}"))
                 continue
             name = marker[1]
             if marker[0] != cell.source.strip():
-                raise self._slip(number, 1, f"`{marker[0]}` must be alone in its cell.")
+                fix = "Its solution goes in reference.py, and other code in the next cell."
+                raise self.lesson.slip(number, 1, f"`{marker[0]}` must be alone in its cell. {fix}")
             if name not in assignment.questions:
                 advice = suggestion(name, list(assignment.questions))
-                raise self._slip(number, 1, f"assignment.toml has no question {name}. {advice}")
+                raise self.lesson.slip(
+                    number, 1, f"assignment.toml has no question {name}. {advice}"
+                )
             if name in placed:
-                raise self._slip(number, 1, f"{name} is already in the lesson. Take one out.")
-            placed.add(name)
+                raise self.lesson.slip(number, 1, f"{name} is already in the lesson. Take one out.")
+            self.asked_in[number] = name
             question = assignment.questions[name]
             if question.kind != "written":
                 cells.append(Cell("code", self.reference.stub(name, question), answer_id(name)))
@@ -106,12 +101,15 @@ class Template:
                 self.prompts[name] = cells[-1].source
                 cells.append(Cell("markdown", self._written(name, PLACEHOLDER), answer_id(name)))
             else:
-                raise self._slip(number, 1, f"ask {name} in a Markdown cell just above this one.")
-        for name in assignment.questions.keys() - placed:
+                raise self.lesson.slip(
+                    number, 1, f"ask {name} in a Markdown cell just above this one."
+                )
+        for name in (name for name in assignment.questions if name not in placed):
             fix = f"Add a code cell `# question: {name}` to {assignment.lesson_path.name}."
             raise assignment.slip(f"{name} is not in the lesson. {fix}", "questions", name)
-        extra = "".join(f', "{package}"' for package in assignment.config.packages)
-        after_title = int(bool(cells) and cells[0].kind == "markdown")
+        extra = "".join(f", {json.dumps(package)}" for package in assignment.config.packages)
+        # Not between a question and its answer.
+        after_title = int(cells[0].kind == "markdown" and not self.question_of(cells[1]))
         cells.insert(after_title, Cell("code", _START.format(extra=extra), "start"))
         export = Cell("code", _EXPORT.format(name=assignment.name), "export")
         return [*cells, Cell("markdown", _HAND_IN, "hand-in"), export]
@@ -122,20 +120,11 @@ class Template:
 
     def check_guards(self) -> None:
         """Refuse a lesson that would greet a student's first Run All with a traceback."""
-        for number, cell in enumerate(self._lesson):
-            try:
-                statements = ast.parse(cell.source).body if cell.kind == "code" else []
-            except SyntaxError:  # magics
-                continue
-            for node in statements:
-                names = names_in(node)
-                for name in names.binds & self.assignment.questions.keys():
-                    problem = f"this sets {name}, which is the student's to write. Rename it."
-                    raise self._slip(number, node.lineno, problem)
-                for name in names.reads & self.assignment.automatic.keys():
-                    if "when_ready" not in names.reads:
-                        problem = f"this needs {name}, so put it inside `with when_ready():`."
-                        raise self._slip(number, node.lineno, problem)
+        from classmark.release.guards import check_guards
+        from classmark.release.needs import check_needs
+
+        check_guards(self.assignment, self.lesson, self.asked_in, self.reference)
+        check_needs(self.assignment, self.lesson)
 
     @cached_property
     def outline(self) -> Outline:
@@ -187,7 +176,9 @@ class Template:
         return cells
 
     def notebook(self, answers: Mapping[str, str] | None = None) -> bytes:
-        return write_notebook(self.filled(answers or {}), self.assignment.name)
+        return write_notebook(
+            self.filled(answers or {}), self.assignment.name, self.lesson.metadata
+        )
 
     def solution(self) -> bytes:
         written = {name: self.assignment.questions[name].answer for name in self.prompts}

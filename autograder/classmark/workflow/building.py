@@ -24,8 +24,8 @@ def build(assignment: Assignment, out: Path) -> Path:
     with closing(Judge(assignment)) as judge:
         template = judge.template
         template.check_guards()
-        for check, verdict in judge.scorer.faults.items():
-            raise check_slip(check, f"fails on the reference:\n{verdict.message}")
+        for check in judge.scorer.faults:
+            raise judge.checks.fault_slip(check)
         handed_out = student_files(template, judge.checks)
         refuse_leaks(template, handed_out)
         try:
@@ -48,5 +48,10 @@ def _prove(judge: Judge, scheme: AssignmentScheme, confined: bool) -> None:
     if any(q.score != q.possible or q.stand_ins for q in solution.questions):
         details = render_result(solution, scheme.outline, staff=True)
         raise UserError(f"{name}: the solution notebook does not score full marks.\n{details}")
-    if scoring := [question.name for question in blank.questions if question.score]:
-        raise UserError(f"{name}: the untouched template scores on {', '.join(scoring)}.")
+    for question in blank.questions:
+        for check, result in zip(
+            judge.checks.by_question[question.name], question.checks, strict=True
+        ):
+            if result.passed and result.points:
+                fix = f"Make it test student.{question.name}."
+                raise check_slip(check, f"gives points to the untouched template. {fix}")

@@ -1,0 +1,16 @@
+"""`classmark new`"""
+
+import os
+from argparse import Namespace
+from pathlib import Path
+
+from classmark.course.assignment import Course
+from classmark.course.starter import create_assignment
+
+
+def run(args: Namespace) -> int:
+    assignment = create_assignment(Course.find(Path()), args.name)
+    print(f"Made {os.path.relpath(assignment.folder)}: the lesson, the points and the checks.")
+    print(f"Made {os.path.relpath(assignment.solutions)}: the answers and the known mistakes.")
+    print(f"Next: edit them, then classmark build {args.name} and classmark verify {args.name}")
+    return 0
