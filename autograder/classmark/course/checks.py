@@ -1,8 +1,8 @@
 """An assignment's checks, collected once and ready to run against any code."""
 
 import contextlib
-import warnings
 import traceback
+import warnings
 from typing import Any
 
 from classmark.course.assignment import Assignment
