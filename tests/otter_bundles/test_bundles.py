@@ -43,23 +43,30 @@ def test_refusals_name_their_cause(altered, files, config, told):
         pass
 
 
-def test_another_python_is_searched_and_then_used(altered, notebook, tmp_path):
+def test_another_python_is_searched_and_then_used(altered, notebook, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     venv.create(tmp_path / "env", symlinks=True)
     path = altered({"requirements.txt": "only-here==2", "tests/z.py": FIRST_FORMAT})
     with pytest.raises(UserError, match="neither a Python"), open_scheme(path, "no-such-python"):
         pass
     lacking = pytest.raises(UserError, match=r"lacks: otter-grader.*only-here")
-    with lacking, open_scheme(path, str(tmp_path / "env")):
+    with lacking, open_scheme(path, "env"):
         pass
     [packages] = tmp_path.glob("env/lib/*/site-packages")
     (packages / "ours.pth").write_text("\n".join(p for p in sys.path if p.endswith("-packages")))
-    (packages / "only_here.py").write_text("answer = 5")
+    (packages / "only_here.py").write_text("import numpy\nnumpy.set_printoptions(precision=5)")
     (packages / "only_here-2.dist-info").mkdir()
     (packages / "only_here-2.dist-info/METADATA").write_text("Name: only-here\nVersion: 2")
-    with open_scheme(path, str(tmp_path / "env")) as scheme:
+    with open_scheme(path, "env") as scheme:
         travelled = pickle.loads(pickle.dumps(scheme))
     with closing(Desk(travelled, confined=True)) as desk:
-        assert desk.grade(lambda: {"hw.ipynb": notebook("from only_here import answer")}).auto == 1
+
+        def score(first):
+            work = notebook(first, "import numpy\nanswer = numpy.get_printoptions()['precision']")
+            return desk.grade(lambda: {"hw.ipynb": work}).auto
+
+        # What the package does on import reaches only those who import it.
+        assert [score(first) for first in ("import only_here", "", "import only_here")] == [1, 0, 1]
 
 
 FIRST_FORMAT = "test = {'name': 'z', 'suites': [{'cases': [{'code': '>>> answer\\n5'}]}]}"

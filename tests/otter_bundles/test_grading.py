@@ -58,8 +58,10 @@ def test_a_hang_in_one_case_costs_only_that_case(grade, check):
 
 
 def test_exit_in_a_test_fails_only_that_test(grade):
-    result = grade(START, "def mean(v):\n    sys.exit()", "grader.check('mean')", "exit()", SQUARE)
-    assert scores(result) == {"square": 2}
+    exiting = "def mean(v):\n    return sys.exit(v) if v[0] > 999 else 170"
+    result = grade(START, exiting, "grader.check('mean')", "exit()", SQUARE)
+    assert scores(result) == {"square": 2, "mean": 1}
+    assert "SystemExit" in str(result.notes) and "4099" not in str(result.notes)
 
 
 def test_students_see_nothing_of_hidden_cases(grade):

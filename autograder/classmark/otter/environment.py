@@ -69,7 +69,8 @@ class Environment:
 
 def _executable(python: str) -> str:
     folder = Path(python).expanduser()
-    for choice in (folder, folder / "bin/python", folder / "Scripts/python", folder / "python"):
+    inside = (folder / "bin/python", folder / "Scripts/python", folder.absolute() / "python")
+    for choice in (*inside, os.path.expanduser(python)):
         if found := shutil.which(choice):
             return os.path.abspath(found)  # a virtual environment's link must not be followed
     raise UserError(f"--python {python} is neither a Python nor the folder of an environment.")

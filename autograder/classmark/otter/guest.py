@@ -21,7 +21,7 @@ from typing import Any
 
 from classmark.kit.host import cell_filename, failure
 from classmark.kit.outcome import Outcome
-from classmark.otter import escapes
+from classmark.otter import escapes, preloading
 from classmark.otter.loading import load_otter
 from classmark.otter.shell import Shell, no_input
 from classmark.sandbox.channel import REPLY, frame, receive
@@ -39,6 +39,10 @@ class OtterGuest(Guest):
         super().prepare()
         cls.shell = Shell.start()
         cls.otter = load_otter()
+
+    @staticmethod
+    def preload(module: str) -> None:
+        preloading.preload(module)
 
     def __init__(self, channel: socket.socket, home: Path) -> None:
         super().__init__(channel, home)

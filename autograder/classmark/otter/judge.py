@@ -20,6 +20,11 @@ from classmark.submissions.opening import Opened, open_submission
 
 MAX_NOTES = 25
 _RAISED = re.compile(r"(?m)^ *(?!AssertionError)\w+(?:Error|Exception|Exit)\b")
+# What the sandbox or the environment, rather than the student, may be to blame for.
+_LACKS = re.compile(
+    r"MemoryError|ModuleNotFoundError|Operation not permitted|Permission denied|Read-only file"
+    r"|File too large|No space left|Too many open files|can't start new thread"
+)
 _NOT_RUN = Trouble(Outcome.CRASHED, message="The test could not be run after this notebook.")
 
 
@@ -145,13 +150,11 @@ def _run_notes(run: Run, name: str) -> Iterator[Note]:
             text += " in otter, the cell ended here and the checks ran after the last cell."
             notes.append(Note(text, stop.cell, stop.line))
         elif not (renamed and stop.trouble.message == "name 'grader' is not defined"):
-            lacking = stop.trouble.kind == "ModuleNotFoundError"
+            lacking = bool(_LACKS.search(stop.trouble.summary()))
             notes.append(_note(stop, "The cell ended here.", attention=lacking))
     for step, stop in run.fatal.items():
         test = run.tests.get(step.test)
         what = f"A test of {test.name} failed for it." if test else "The cell ended here."
-        if test:  # its message may hold a hidden input
-            stop = stop._replace(trouble=stop.trouble._replace(code=""))
         notes.append(_note(stop, f"{what} Grading went on.", attention=True))
     for what, place in run.blocked.items():
         notes.append(Note(f"The grader does not allow {what}.", *place, attention=True))
@@ -159,8 +162,8 @@ def _run_notes(run: Run, name: str) -> Iterator[Note]:
         notes.append(Note(f"The notebook changed {path}. The original was used.", attention=True))
     for tested in run.results.values():
         messages = (v[1] for v in tested.verdicts if not isinstance(v, Trouble) and not v[0])
-        if lack := re.search(r"\b(MemoryError|ModuleNotFoundError)\b", " ".join(messages)):
-            notes.append(Note(f"A test of {tested.test.name} met a {lack[1]}.", attention=True))
+        if lack := _LACKS.search(" ".join(messages)):
+            notes.append(Note(f"A test of {tested.test.name} ran into: {lack[0]}.", attention=True))
     notes.sort(key=lambda note: not note.attention)
     yield from sorted(notes[:MAX_NOTES], key=lambda note: (note.cell or 10**6, note.line or 0))
     if len(notes) > MAX_NOTES:

@@ -1,7 +1,7 @@
 """Imports the real otter without the libraries that only its exports and logs need."""
 
 import importlib
-import json
+import os
 import sys
 from types import ModuleType, SimpleNamespace
 from typing import Any
@@ -29,8 +29,9 @@ class _Postponed(ModuleType):
 
 
 def _read_notebook(path: str, _version: object) -> Any:
-    with open(path, encoding="utf-8") as file:
-        return json.load(file)
+    """`otter.Notebook("hw.ipynb")` fails if there is no such file. Its metadata is not needed."""
+    os.stat(path)
+    return {}
 
 
 def load_otter() -> Any:
@@ -42,7 +43,6 @@ def load_otter() -> Any:
     finally:
         for name in postponed:
             del sys.modules[name]
-    # `otter.Notebook("hw.ipynb")` reads that file for its metadata, and fails if there is none.
     otter.check.notebook.nbf = SimpleNamespace(read=_read_notebook, NO_CONVERT=None)
     otter.Notebook._log_event = lambda *args, **kwargs: None
     otter.Notebook.init_grading_mode("./tests")

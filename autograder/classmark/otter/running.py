@@ -108,6 +108,8 @@ class Run:
             seconds = self._limit(step)
             reply = read_reply(process.order(str(order[0]), *order[1:], seconds, seconds=seconds))
             if isinstance(reply, Trouble):
+                if step.test and reply.outcome is Outcome.RAISED:  # it may quote a hidden input
+                    reply = reply._replace(message="")
                 if process.alive and reply.outcome in (Outcome.RAISED, Outcome.NOT_STARTED):
                     self.errors.append(self._stop(reply, cell, line))
                     return True

@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import importlib
 import os
 import pickle
 import shutil
@@ -37,6 +38,11 @@ class Guest(Host):
     def prepare(cls) -> None:
         """Called once in the fork server."""
         shims.install_common()
+
+    @staticmethod
+    def preload(module: str) -> None:
+        """Called in the fork server, for a slow import that a notebook is about to make."""
+        importlib.import_module(module)
 
     def __init__(self, channel: socket.socket, home: Path) -> None:
         main = sys.modules["__main__"] = ModuleType("__main__")

@@ -61,7 +61,7 @@ class Server:
     def preload(self, modules: list[str]) -> None:
         for name in modules:
             with contextlib.suppress(Exception):  # the student's own import will say what is wrong
-                importlib.import_module(name)
+                self.runner.preload(name)
         self.wipe()
         gc.freeze()  # the collector would otherwise touch, and so copy, every page in each child
 
