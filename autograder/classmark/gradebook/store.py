@@ -1,6 +1,6 @@
 """The gradebook: who is in the class, what the grader found, and what staff have added."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Self
 
@@ -134,6 +134,19 @@ class Gradebook:
                         *(student, encoded, wanted),
                     )
                     database.touch(student)
+
+    def withdraw_missing(self, roster: Collection[str]) -> None:
+        """Drop those who handed in nothing, have no mark, and are no longer on the roster."""
+        database = self.database
+        with database.writing():
+            idle = database.run(
+                "SELECT student FROM students WHERE wanted IS NULL AND student NOT IN "
+                "(SELECT student FROM results UNION SELECT student FROM marks)"
+            ).fetchall()
+            for (student,) in idle:
+                if student not in roster:
+                    database.run("DELETE FROM students WHERE student = ?", student)
+                    database.touch()
 
     def submissions(self) -> list[Submission]:
         with self.database.reading():

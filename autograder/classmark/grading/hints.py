@@ -9,7 +9,7 @@ from classmark.kit.subject import Verdict
 def best_match(verdicts: Sequence[Verdict], known: Mapping[str, Sequence[Verdict]]) -> str | None:
     """The known mistake that fails as these verdicts do, in every check that it fails.
 
-    The student's code may fail further checks, for a second reason; the mistake that explains most
+    The student's code may fail one more check, for a second reason; the mistake that explains most
     is chosen. Where two explain as much, either hint might mislead, so there is none.
     """
     explained: dict[int, list[str]] = {}
@@ -18,6 +18,8 @@ def best_match(verdicts: Sequence[Verdict], known: Mapping[str, Sequence[Verdict
             p for p in zip(verdicts, theirs, strict=True) if p[1].outcome is not Outcome.PASSED
         ]
         if not pairs or any((a.outcome, a.token) != (b.outcome, b.token) for a, b in pairs):
+            continue
+        if sum(verdict.outcome is not Outcome.PASSED for verdict in verdicts) > len(pairs) + 1:
             continue
         # Code can raise the same error everywhere for a hundred reasons.
         if len(pairs) < len(theirs) or any(b.outcome is Outcome.WRONG for _, b in pairs):

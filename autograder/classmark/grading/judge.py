@@ -37,7 +37,7 @@ class Loader:
                 opened.notes.append(
                     Note(f"The course's own {name} was used, not the one handed in.")
                 )
-        self._refuse_stranger(opened.notebook)
+        self._refuse_stranger(opened.notebook, opened.notes)
         plan = self.planner.plan(opened.notebook, own_files)
         if not (self._stand_ins and self._stand_ins.sandbox is sandbox):
             seconds = assignment.config.limits.call_seconds
@@ -46,13 +46,17 @@ class Loader:
             session.load()
             yield opened, session
 
-    def _refuse_stranger(self, notebook: Notebook) -> None:
-        name = self.assignment.name
-        if self.planner.recognises(notebook) or self.planner.mentions(notebook):
+    def _refuse_stranger(self, notebook: Notebook, notes: list[Note]) -> None:
+        if self.planner.recognises(notebook):
             return
-        other = notebook.setting("classmark", "assignment")
-        if isinstance(other, str) and other != name and other.isidentifier():
-            raise Refused(f"wrong assignment: this is {other[:40]}, not {name}")
+        name, other = self.assignment.name, notebook.setting("classmark", "assignment")
+        other = other[:40] if isinstance(other, str) and other.isidentifier() else name
+        if self.planner.mentions(notebook):
+            if other != name:
+                notes.append(Note(f"This notebook was handed out for {other}.", attention=True))
+            return
+        if other != name:
+            raise Refused(f"wrong assignment: this is {other}, not {name}")
         if not any(cell.source.strip() for cell in notebook.cells):
             raise Refused("the notebook is empty")
         raise Refused(f"wrong assignment: it has none of {name}'s questions")
@@ -77,7 +81,8 @@ class Judge:
             attempts = self.scorer.score(session)
             output, more = session.printed()
             notes = opened.notes + session.plan.notes
-            notes += session.notes(opened.notebook.setting("language_info", "version"))
+            lost_points = not all(attempt.passed for attempt in attempts.values())
+            notes += session.notes(opened.notebook.setting("language_info", "version"), lost_points)
             session.forget()
             explained = [self.scorer.explain(session, attempt) for attempt in attempts.values()]
         questions = tuple(question for question, _ in explained)

@@ -16,6 +16,7 @@ MAX_ERRORS = 30  # in one cell; after that it is not code
 _FLAGS = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT | __future__.annotations.compiler_flag
 _UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 _RUNS_ITS_BODY = re.compile(r"\A(\s*)%%(?:time|timeit|capture|prun|debug|snakeviz)\b.*")
+_RUNS_ITS_LINE = re.compile(r"(?m)^([ \t]*)%time +")
 _IPYTHON_SYNTAX = re.compile(r"(?m)^\s*(?:[%!?]|>>>|In \[)|=\s*[%!]|\?\s*$|\A\s*^[ \t]+\S")
 _CONTINUES = re.compile(r"$|[\s#)\]}]|(?:else|elif|except|finally)\b")
 _DEFINES = re.compile(r"(?m)^(?:(?:def|class)\s+(\w+)|(\w+)\s*=)")
@@ -73,7 +74,7 @@ def _parse(source: str, first: int = 1) -> list[ast.stmt]:
 
 def _without_ipython(source: str) -> str:
     """The same lines, with magics and shell commands turned into calls."""
-    source = _RUNS_ITS_BODY.sub(r"\1", source)
+    source = _RUNS_ITS_LINE.sub(r"\1", _RUNS_ITS_BODY.sub(r"\1", source))
     if not _IPYTHON_SYNTAX.search(source) or len(source) > 50_000:
         return source
     from IPython.core.inputtransformer2 import TransformerManager
@@ -106,10 +107,19 @@ def _statements(nodes: list[ast.stmt], lines: list[str]) -> list[Statement | Bro
         ):  # one missing must not stop the rest
             parts = [ast.copy_location(ast.Import([alias]), node) for alias in node.names]
         try:
-            statements += [Statement(part, line, text, names_in(part)) for part in parts]
+            statements += [Statement(part, line, text, _names(part, text)) for part in parts]
         except RecursionError:
             statements.append(Broken(line, "too deeply nested", "", text))
     return statements
+
+
+def _names(node: ast.stmt, text: str) -> Names:
+    names = names_in(node)
+    if "get_ipython" in names.reads and re.search(r"_magic\('(time|capture|writefile)'", text):
+        code = text.replace("\\n", " ")  # it is in a string
+        names.later.update(re.findall(r"\w+", code))
+        names.modules.update(re.findall(r"\b(?:from|import) ([\w.]+)", code))
+    return names
 
 
 def _salvage(lines: list[str]) -> list[Statement | Broken]:
@@ -144,8 +154,11 @@ def _longest_run(
             return _parse("\n".join(lines[start:end]), start + 1), end, None
         except _UNPARSABLE as raised:
             error = raised
-        if end == ends[0]:
+        at = min(end, getattr(error, "lineno", None) or end) - 1
+        before = [n for n in ends if n <= at]
+        if at > start and attempt == 0 and lines[at].startswith((")", "]", "}")):
+            before.append(at)  # a stray bracket below a function, if what is above it is whole
+        if end == ends[0] and not before:
             break
-        before = [n for n in ends if n < min(end, getattr(error, "lineno", None) or end)]
         end = before[-1] if before and attempt < 6 else ends[0]
     return [], ends[0], error

@@ -56,6 +56,15 @@ def _is_stub(node: ast.stmt) -> bool:
     )
 
 
+def _stub_left_in(node: ast.stmt) -> int | None:
+    """The line at which a function that has been worked on still gives up."""
+    for inner in node.body if isinstance(node, ast.FunctionDef) else ():
+        if isinstance(inner, ast.Raise) and _is_stub(inner):
+            before = (n for n in ast.walk(node) if isinstance(n, ast.Return))
+            return None if any(n.lineno < inner.lineno for n in before) else inner.lineno
+    return None
+
+
 def _statements(source: str) -> list[Statement]:
     return [found for found in parse_cell(source) if isinstance(found, Statement)]
 
@@ -177,6 +186,11 @@ class Planner:
                 if isinstance(found, Broken):
                     plan.broken.append((number, found))
                 elif not (found.names.binds & self.questions and _is_stub(found.node)):
+                    if found.names.binds & self.questions and (line := _stub_left_in(found.node)):
+                        text = (
+                            "The stub's `raise NotImplementedError` stops this function. Delete it."
+                        )
+                        plan.notes.append(Note(text, number, line))
                     lessons = found.text in self.texts
                     yield Step(found, number, lessons, found if lessons else None)
 

@@ -203,6 +203,9 @@ class Scorer:
         if clean and not check.hidden and verdict.outcome in _REPEATABLE:
             # What the code said the first time could hold hidden inputs that it had seen by then.
             message = self.memo.run(check, clean).message or message
+        elif not check.hidden and verdict.message.startswith(f"{check.question}("):
+            call = verdict.message.partition("\n")[0]
+            message = f"{call}\n{message}"
         staff = "" if verdict.message == message else clip(verdict.message, 4000)
         points = round(self.checks.points[check], 6)
         return CheckResult(check.title, check.hidden, points, verdict.outcome, message, staff)

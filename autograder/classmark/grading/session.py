@@ -77,7 +77,8 @@ class Session:
             {entry for name in assignment.automatic for entry in assignment.banned(name)}
         )
         cells = {cell.number: cell.source for cell in self.plan.code}
-        opened = read_reply(process.order("open", dict(self.files), cells, callables, banned))
+        rules = callables, banned, self._may_use(banned)
+        opened = read_reply(process.order("open", dict(self.files), cells, *rules))
         if isinstance(opened, Trouble):
             raise RuntimeError(f"the sandbox did not start: {opened.summary()}")
         from_lesson: set[str] = set()
@@ -100,6 +101,15 @@ class Session:
                 process.close()
                 rest = {s for s in self.plan.steps if not s.statement.defines} - self._fatal
                 self._fatal |= rest or set(self.plan.steps)
+
+    def _may_use(self, banned: list[str]) -> bool:
+        texts = [cell.source for cell in self.plan.code] + sorted(self.plan.imports)
+        texts += [
+            data.decode(errors="replace") for n, data in self.files.items() if n[-3:] == ".py"
+        ]
+        packages = {entry.partition(".")[0] for entry in banned} - {"numpy"}
+        words = {*packages, *banned, "importlib", "__import__", "sys.modules"}
+        return any(word in text for text in texts for word in words)
 
     def _is_left_out(self, step: Step, process: Process) -> bool:
         faults = len(self._fatal) / MAX_FATAL
@@ -178,7 +188,7 @@ class Session:
         ]
         return max(attempts, key=lambda attempt: attempt[:2])[2] if attempts else None
 
-    def notes(self, python: object) -> list[Note]:
+    def notes(self, python: object, lost_points: bool) -> list[Note]:
         """Every recovery, in plain words. `python` is the version that the notebook names."""
         notes = []
         for cell, broken in self.plan.broken:
@@ -192,9 +202,11 @@ class Session:
                 first = clip(step.statement.text.partition("\n")[0].strip(), 100)
                 what = trouble.summary().rstrip(".")
                 text = f"`{first}` did not finish ({what}). Grading went on without it."
-                notes.append(Note(text, step.cell, step.statement.line))
-        notes.sort(key=lambda note: (note.cell, note.line))
-        if len(notes) > 25:
+                # It may well run where the student worked, so staff could install it and regrade.
+                unfair = lost_points and step.needed and trouble.kind == "ModuleNotFoundError"
+                notes.append(Note(text, step.cell, step.statement.line, unfair))
+        notes.sort(key=lambda note: (not note.attention, note.cell, note.line))
+        if len(notes) > 26:
             notes[25:] = [Note(f"{len(notes) - 25} more statements failed in such ways.")]
         if self.skipped_scratch:
             notes.append(

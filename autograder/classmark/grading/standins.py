@@ -31,7 +31,9 @@ class StandIns:
         return forward
 
     def _running(self) -> Process:
-        if not (self._process and self._process.alive):
+        if not (self._process and self._process.waiting):
+            if self._process:
+                self._process.close()
             self._process = self.sandbox.start(uses_scratch=False)
             reply = self._process.order("become_reference", self.reference.text, seconds=60)
             if isinstance(trouble := read_reply(reply), Trouble):

@@ -5,13 +5,13 @@ JSON object with one key tags whatever JSON lacks. Decoding builds numbers, stri
 arrays and data frames and nothing else, whoever wrote the bytes.
 """
 
-import json
 import math
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, MappingView, Sequence, Set
 from datetime import date, datetime
 from itertools import islice
+from json import JSONDecoder, JSONEncoder
 from numbers import Number
 from typing import Any
 
@@ -25,7 +25,7 @@ MAX_MESSAGE = 4 + MAX_TREE + MAX_ARRAYS
 MAX_ITEMS = 500_000
 MAX_DEPTH = 50
 
-_dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+_dumps = JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _DTYPE = re.compile(r"[<>|](b1|[iu][1248]|f(2|4|8|16)|c(8|16|32)|[Mm]8\[(D|h|m|s|ms|us|ns)\])")
 _ATOMS = frozenset({type(None), bool, float, str})
 _BIT_GENERATORS = {"PCG64": np.random.PCG64, "PCG64DXSM": np.random.PCG64DXSM}
@@ -53,8 +53,9 @@ def decode(message: bytes, find: Callable[[Any], object] = _refuse) -> Any:
     end = 4 + int.from_bytes(message[:4], "big")
     if len(message) > MAX_MESSAGE or end > min(len(message), 4 + MAX_TREE):
         raise WireError("the message has the wrong length")
+    build = _Decoder(message, end, find).build
     try:
-        return json.loads(message[4:end].decode(), object_hook=_Decoder(message, end, find).build)
+        return JSONDecoder(object_hook=build).decode(message[4:end].decode())
     except Exception as error:  # numpy and pandas reject bad parts in many ways
         raise WireError(f"the message is damaged ({type(error).__name__})") from error
 

@@ -139,6 +139,8 @@ def _for_staff(result: Result, outline: Outline) -> Iterator[Entry]:
         stories = [f"{c.title}\n{c.staff_message}" for c in question.checks if c.staff_message]
         if stories:
             yield _entry(f"Staff: {question.name}", "\n\n".join(stories), "hidden", passed=False)
+    if result.questions:
+        yield _entry("Staff: protections", ", ".join(result.protections) or "none", "hidden")
     if result.staff_output:
         fault = is_fault(result)
         name = "Staff: grader fault" if fault else "Staff: printed output"

@@ -16,6 +16,8 @@ class Watch:
         self.modules: list[str] = []
         self.functions: set[str] = set()
         self.caught = ""
+        self.suspected = False  # the notebook names a banned package, or imports by a string
+        self.inherited: set[str] = set()  # loaded for earlier notebooks, which must not matter
 
     def wrap_functions(self, entries: Sequence[str]) -> None:
         """Put a tripwire in each single function. Done before the notebook can import it."""
@@ -26,6 +28,8 @@ class Watch:
             if callable(function) and not isinstance(function, ModuleType | type):
                 setattr(module, name, self._tripwire(entry, function))
                 self.functions.add(entry)
+            elif entry in sys.modules:
+                self.inherited.add(entry)
 
     def _tripwire(self, entry: str, function: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(function)
@@ -41,8 +45,11 @@ class Watch:
         self.modules = [entry for entry in entries if entry not in self.functions]
 
     def needed(self) -> bool:
-        """Watching every call is slow, so it is done only if a banned module is loaded."""
-        return any(module in sys.modules for module in self.modules)
+        """Watching every call is slow, so it is done only where there is reason to."""
+        return any(
+            self.suspected or (module in sys.modules and module not in self.inherited)
+            for module in self.modules
+        )
 
     def profile(self, frame: FrameType, event: str, function: Any) -> None:
         if event == "call":

@@ -39,6 +39,7 @@ _ENVIRONMENT = {
     "JOBLIB_MULTIPROCESSING": "0",
     "MALLOC_ARENA_MAX": "1",  # each arena reserves 64 MB of the memory limit
     "MALLOC_MMAP_THRESHOLD_": str(32 << 20),  # reuse the pages of temporary arrays
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # and fault them in 2 MB at a time
     "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
     **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
 }
@@ -70,7 +71,7 @@ class Setup:
     confined: bool = True
     secrets: tuple[str, ...] = ()  # paths to keep out of reach, even inside Python's own folders
     python: str = sys.executable
-    preload: tuple[str, ...] = ()
+    preload: tuple[str, ...] = ("numpy.ma", "heapq", "statistics")  # np.unique imports the first
     packages: frozenset[str] = HEAVY  # what may be imported ahead for a notebook that needs it
     one_server: bool = False  # where a server is slow to start, and nearly all notebooks are heavy
     forks: bool = field(default_factory=lambda: hasattr(os, "fork"))

@@ -119,12 +119,14 @@ class Guest(Host):
 
     def _time_is_up(self, _signal: int, where: FrameType | None) -> None:
         flooding = self.output.size > max(shims.MAX_OUTPUT, self._printed_before)
-        if (self.slowed or flooding) and not self._extended:
+        stack = list(traceback.walk_stack(where))
+        importing = any(f.f_code.co_filename.startswith("<frozen importlib") for f, _ in stack)
+        if (self.slowed or flooding or importing) and not self._extended:
             self._extended = True
             return _set_timer((ALLOWANCE - 1) * self.seconds)
         # No exception is raised, because the student's `except:` would swallow it.
         message = f"It was still running after {self.seconds:g} s of processor time."
-        place = self.place(traceback.walk_stack(where))
+        place = self.place(stack)
         self.channel.sendall(frame(REPLY, failure(Outcome.TIMED_OUT, "", message, place)))
         _exit(0)
 

@@ -64,7 +64,7 @@ class Process:
         self._channel, self._pid, self._stop = channel, pid, stop
         self._buffer = bytearray()
         self.alive = True
-        self.spent = 0.0  # CPU and idle time in calls that were not over at once
+        self.spent = 0.0  # CPU and idle time
 
     def close(self) -> int | None:
         if not self.alive:
@@ -74,6 +74,11 @@ class Process:
             return self._stop()
         finally:
             self._channel.close()
+
+    @property
+    def waiting(self) -> bool:
+        """Whether it is still there, which it is not if its server has gone."""
+        return self.alive and not select.select([self._channel], [], [], 0)[0]
 
     def order(self, method: str, *args: object, seconds: float = 10) -> bytes:
         return self._converse(frame(ORDER, pickle.dumps((method, args), 4)), seconds, None)
@@ -100,7 +105,8 @@ class Process:
             status = self.close()
             return lost.args[0] if isinstance(lost, _Lost) and lost.args else _crash(status)
         finally:
-            self.spent += clock.cpu + clock.idle
+            # Calls too short to be measured still count for something, even on a busy machine.
+            self.spent += max(clock.cpu + clock.idle, (time.monotonic() - clock.started) / 10)
         if payload.startswith((_TIMED_OUT, _OUT_OF_MEMORY), 4):
             self.close()  # whatever it hoarded must not be held against the next call
         return payload

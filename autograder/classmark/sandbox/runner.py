@@ -12,6 +12,7 @@ from pathlib import Path
 from types import FrameType, FunctionType
 from typing import Any
 
+from numpy import asarray, ndarray
 from numpy.random import Generator
 
 from classmark.kit.host import cell_filename, failure
@@ -31,6 +32,22 @@ def _generators(args: Sequence[Any], kwargs: dict[str, Any]) -> list[Generator]:
     return [value for value in (*args, *kwargs.values()) if isinstance(value, Generator)]
 
 
+def _as_array(value: object) -> object:
+    """Students who write with lists pass lists, which a reference may not expect."""
+    if isinstance(value, list) and (array := asarray(value)).dtype.kind in "biuf":
+        return array
+    return value
+
+
+def _in_form_of(theirs: object, value: Any) -> object:
+    """The reference's result in lists, where the student's callers are used to getting lists."""
+    if isinstance(theirs, list) and isinstance(value, ndarray) and value.ndim:
+        return list(value) if theirs and isinstance(theirs[0], ndarray) else value.tolist()
+    if isinstance(theirs, tuple) and isinstance(value, tuple) and len(theirs) == len(value):
+        return tuple(map(_in_form_of, theirs, value))
+    return value
+
+
 class Runner(Guest):
     @classmethod
     def prepare(cls) -> None:
@@ -40,15 +57,18 @@ class Runner(Guest):
     def __init__(self, channel: socket.socket, home: Path) -> None:
         super().__init__(channel, home)
         self.watch = Watch(self._is_students)
-        self.own_files: set[str] = set()
         self.answers: dict[str, object] = {}  # the last function or class of each question's name
         self.kept: dict[str, object] = {}  # what the lesson, an import or a def gave a name
         self.call_seconds = 0.0
         self.relaying = False
+        self.returned: dict[int, object] = {}  # the last result of each function
         self.undo: list[Callable[[], object]] = []
 
     def _is_students(self, where: FrameType) -> bool:
-        return where.f_globals is self.namespace or where.f_code.co_filename in self.own_files
+        if where.f_globals is self.namespace:
+            return True
+        _, in_scratch, name = where.f_code.co_filename.partition(f"{self.scratch}{os.sep}")
+        return bool(in_scratch) and not os.path.exists(self.handouts / name)
 
     # Loading
 
@@ -58,8 +78,9 @@ class Runner(Guest):
         cells: dict[int, str],
         callables: list[str],
         banned: list[str],
+        suspected: bool,
     ) -> bytes:
-        self.own_files = {os.path.join(self.scratch, name) for name in files}
+        self.watch.suspected = suspected
         self.answers = dict.fromkeys(callables)
         for number, source in cells.items():
             name = cell_filename(number)
@@ -149,13 +170,15 @@ class Runner(Guest):
         return failure(Outcome.BANNED, self.watch.caught) if self.watch.caught else reply
 
     def invoke(self, action: str, target: Any, args: list[Any], kwargs: dict[str, Any]) -> object:
-        if not self.watch.needed():
-            return super().invoke(action, target, args, kwargs)
-        sys.setprofile(self.watch.profile)
+        if self.watch.needed():
+            sys.setprofile(self.watch.profile)
         try:
-            return super().invoke(action, target, args, kwargs)
+            value = super().invoke(action, target, args, kwargs)
         finally:
             sys.setprofile(None)
+        if not self.relaying:
+            self.returned[id(target)] = value
+        return value
 
     def _relay(self, name: str, args: Sequence[Any], kwargs: dict[str, Any]) -> object:
         """Have the reference, which is in another process, make this call."""
@@ -168,7 +191,7 @@ class Runner(Guest):
         value, advanced = result
         for ours, theirs in zip(_generators(args, kwargs), advanced, strict=True):
             ours.bit_generator.state = theirs.bit_generator.state
-        return value
+        return _in_form_of(self.returned.get(id(self.answers.get(name))), value)
 
     # In the process that holds the reference
 
@@ -183,6 +206,11 @@ class Runner(Guest):
         try:
             with self.limited(seconds):
                 args, kwargs = decode(request)
-                return done([self.namespace[name](*args, **kwargs), _generators(args, kwargs)])
+                try:
+                    arrays = {key: _as_array(value) for key, value in kwargs.items()}
+                    value = self.namespace[name](*map(_as_array, args), **arrays)
+                except Exception:
+                    value = self.namespace[name](*args, **kwargs)
+                return done([value, _generators(args, kwargs)])
         except Exception as error:
             return failure(Outcome.RAISED, type(error).__name__)

@@ -8,6 +8,7 @@ import os
 import random
 import re
 import sys
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
@@ -120,7 +121,7 @@ def install_common() -> None:
     """Done once, in the fork server."""
     vars(numpy.random.bit_generator)["randbits"] = _entropy.getrandbits
     # No process can be started, so pools of processes become pools of threads.
-    import multiprocessing
+    import multiprocessing.context
 
     def pool(processes: int | None = None, *args: Any, **kwargs: Any) -> object:
         from multiprocessing.pool import ThreadPool
@@ -133,6 +134,8 @@ def install_common() -> None:
         return concurrent.futures.ThreadPoolExecutor(2, **kwargs)
 
     vars(multiprocessing)["Pool"] = pool
+    # A pool of threads still asks for a lock between processes, which would need /dev/shm.
+    setattr(multiprocessing.context.BaseContext, "Lock", lambda _: threading.Lock())  # noqa: B010
     vars(concurrent.futures)["ProcessPoolExecutor"] = executor
 
 

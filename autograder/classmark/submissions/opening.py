@@ -12,7 +12,7 @@ from classmark.submissions.zips import Budget, read_zip
 
 MAX_ZIP_DEPTH = 3
 MAX_NOTEBOOKS = 50
-MAX_SUPPORT_FILE = 50 << 20
+MAX_SUPPORT = 64 << 20
 
 # How many questions a notebook answers, and something that is equal for equal work.
 Rating = Callable[[Notebook], tuple[int, Hashable]]
@@ -96,12 +96,16 @@ def open_submission(files: dict[str, bytes], expected: str, rate: Rating) -> Ope
     notes = _notes(best, candidates, ranks[best.name])
     notes += [Note(f"{n} was passed over: {why}.", attention=True) for n, why in unreadable.items()]
     folder = best.name[: best.name.rfind("/") + 1]
-    beside = {
-        name.removeprefix(folder): content
-        for name, content in files.items()
-        if name.startswith(folder) and name != best.name and len(content) <= MAX_SUPPORT_FILE
-        if ranks.get(name, 1) == 1 and "coursekit/" not in name and not name.endswith(".pdf")
-    }
+    beside, room = {}, MAX_SUPPORT
+    for name in sorted(files, key=lambda name: len(files[name])):
+        useful = ranks.get(name, 1) == 1 and "coursekit/" not in name and not name.endswith(".pdf")
+        if useful and name.startswith(folder) and name != best.name:
+            if (room := room - len(files[name])) >= 0:
+                beside[name.removeprefix(folder)] = files[name]
+            else:
+                notes.append(
+                    Note(f"{name} was left out: other files may take {MAX_SUPPORT >> 20} MB.")
+                )
     return Opened(best.name, best.notebook, beside, notes, files[best.name])
 
 

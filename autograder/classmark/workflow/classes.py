@@ -98,6 +98,8 @@ def grade_class(
     with grading_lock(out), Gradebook.create(out, outline) as book:
         submissions += _left_behind(book, keys, conditions, summary)
         book.enrol(submissions, keys)
+        if options.roster:
+            book.withdraw_missing({submission.student for submission in submissions})
         stored = book.keys()
         todo = [s for s in submissions if s.parts and stored.get(s.student) != keys[s.student]]
         summary.unchanged = len(keys) - len(todo)
