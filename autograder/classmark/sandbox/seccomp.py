@@ -7,6 +7,7 @@ import ctypes
 import errno
 import os
 import struct
+import tempfile
 
 from classmark.sandbox.linux import PR_SET_SECCOMP, prctl
 
@@ -71,7 +72,7 @@ class Filter:
         rule(_ERRNO | errno.ENOSYS, "clone3")  # its flags cannot be filtered; libc then uses clone
         for name, *condition in _CONDITIONAL:
             rule(_ALLOW, name, struct.pack("IIQQ", *condition))
-        with open(os.memfd_create("filter"), "r+b") as exported:
+        with tempfile.TemporaryFile() as exported:  # conda's Pythons have no os.memfd_create
             if library.seccomp_export_bpf(context, exported.fileno()) < 0:
                 raise OSError("libseccomp could not compile the filter")
             exported.seek(0)
