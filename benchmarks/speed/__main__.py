@@ -22,9 +22,11 @@ METHOD = """\
   command with default settings, into an empty folder.
 - The peers grade a sample, in two processes on the same two cores, and their time for the class
   is worked out from it. nbgrader's start-up is counted once for each process.
-- The peers run the same checks, translated into their own formats, with no pytest and no sandbox.
-  A row is printed only if their scores equal ours on every sampled question, apart from those
-  that we graded with a stand-in.
+- The peers run the same checks, translated into their own formats and run after the last cell,
+  with no pytest and no sandbox. A row is printed only if their scores equal ours on every sampled
+  question, apart from those that we graded with a stand-in.
+- A quarter of a class writes loops, which cost the peers most. So does one in a sample of four,
+  and none in a sample of two.
 - The floor is the time spent inside the students' own functions when each check runs once.
 - Memory is the peak of resident memory summed over the process tree. Shared pages count once for
   each process, so it is an upper bound."""

@@ -19,7 +19,7 @@ from classmark.kit.outcome import Outcome
 from classmark.notebook import Cell
 
 Rows = Iterator[tuple[str, str, str, str, str]]
-_FLOOR_SAMPLE = 12
+_FLOOR_SAMPLE = 8
 _ENDLESS = {
     "in a function that others call": "def minkowski_distances(A, B, p=2):\n    while True: pass",
     "in one that none call": "def choose_k(*args):\n    while True: pass",
@@ -109,7 +109,8 @@ def single(options: Namespace, classes: Classes) -> Rows:
     def one(peer: str, watch: float | None) -> machine.Run:
         root = work.scratch()
         machine.write_files(root, {"submission_metadata.json": b"{}"})
-        machine.write_files(root, {"submission/knn.ipynb": notebook.read_bytes()})
+        content = with_otter.checked_last(notebook) if peer == "otter" else notebook.read_bytes()
+        machine.write_files(root, {"submission/knn.ipynb": content})
         (root / "results").mkdir()
         if peer == "otter":
             machine.write_files(root / "source", otters)

@@ -28,20 +28,20 @@ class Course:
         machine.run(["nbgrader", "generate_assignment", name], folder)
 
     def _notebook(self, given: list[Cell]) -> bytes:
-        """The same cells, without those that call otter."""
+        """The same cells, without those that call otter, and then the tests."""
         cells: list[Cell] = []
         roles: dict[str, dict[str, Any]] = {}
         for cell in given:
-            if cell.id.startswith("check-"):
-                for check in self.translation.checks[cell.id.removeprefix("check-")]:
-                    cells.append(Cell("code", check.call("globals()"), check.label[:64]))
-                    roles[cells[-1].id] = {"grade": True, "locked": True, "points": check.points}
-            elif cell.id == "start":
+            if cell.id == "start":
                 cells.append(cell._replace(source="from coursekit.lesson import when_ready"))
-            elif cell.id != "export":
+            elif not cell.id.startswith(("check-", "export")):
                 cells.append(cell)
                 if cell.kind == "code" and self.template.question_of(cell):
                     roles[cell.id] = {"solution": True}
+        for checks in self.translation.checks.values():
+            for check in checks:
+                cells.append(Cell("code", check.call("globals()"), check.label[:64]))
+                roles[cells[-1].id] = {"grade": True, "locked": True, "points": check.points}
         notebook = json.loads(write_notebook(cells, self.name))
         blank = {"grade": False, "solution": False, "locked": False, "schema_version": 3}
         for cell in notebook["cells"]:

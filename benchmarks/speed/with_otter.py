@@ -4,7 +4,7 @@ import json
 import sys
 from pathlib import Path
 
-from classes import Scores
+from classes import Scores, cells_of
 from translation import PlainCheck, Translation
 
 import machine
@@ -28,6 +28,15 @@ def bundle_files(translation: Translation) -> dict[str, bytes]:
     return files | {"otter_config.json": b"{}"}
 
 
+def checked_last(notebook: Path) -> bytes:
+    """Without its `grader.check` cells, so that otter runs the same checks at the end, as we do.
+
+    An answer may call a function from further down.
+    """
+    cells = [cell for cell in cells_of(notebook) if not cell.id.startswith("check-")]
+    return write_notebook(cells, notebook.stem)
+
+
 def read_scores(results: Path) -> dict[str, float]:
     tests = json.loads(results.read_bytes())["tests"]
     return {test["name"]: test["score"] for test in tests if "score" in test}
@@ -41,8 +50,8 @@ def grade(
     bundle.write_bytes(make_zip(bundle_files(translation)))
 
     def one(notebook: Path) -> float:
-        (out := folder / notebook.stem).mkdir()
-        return machine.run(["otter", "run", "-a", bundle, "-o", out, notebook], out).seconds
+        out = machine.write_files(folder / notebook.stem, {notebook.name: checked_last(notebook)})
+        return machine.run(["otter", "run", "-a", bundle, "-o", out, notebook.name], out).seconds
 
     # Each is timed by itself, so a core that waits for the sample's last one is not charged.
     each = sum(machine.side_by_side(one, sample)) / len(sample)
