@@ -4,8 +4,8 @@
 # A cash machine has a moment to tell a forged note from a real one. Lopez-Bernal and colleagues
 # (2021) report that three simple classifiers all get more than 97 notes in 100 right, and they set
 # students a project: replicate that, then try the methods on a problem of your own. This is that
-# project. In part one you build a small toolkit and test it against their table. In part two you
-# use it where nobody has printed the answer.
+# project. In sections 1 to 5 you build a small toolkit and test it against their table. In section
+# 6 you use it where nobody has printed the answer.
 #
 # **How to work.** Go from the top down. Where a cell says `raise NotImplementedError`, write your
 # code there, run the cell, and run the check below it. The docstring is the contract. You may use

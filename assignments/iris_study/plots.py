@@ -57,7 +57,7 @@ def show_spread(results: pd.DataFrame) -> None:
         ax.scatter(shares.index, [row] * len(shares), 900 * shares, colour)
     ax.scatter(results.mean(), rows, 200, "black", "|", label="mean")
     printed = [PAPER[name.split()[0]] for name in names]
-    ax.scatter(printed, rows, 25, "dimgrey", "x", label="the paper's figure for the family")
+    ax.scatter(printed, rows, 30, "black", "x", label="the paper's figure for the family")
     ax.set_yticks(rows, names)
     summaries = [f"{results[name].mean():.3f} ± {results[name].std(ddof=0):.3f}" for name in names]
     ax.secondary_yaxis("right", ylabel="mean ± standard deviation").set_yticks(rows, summaries)

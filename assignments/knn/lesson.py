@@ -21,8 +21,8 @@ import plots
 # ## 1. Samples are points
 #
 # The Iris data has 150 flowers of three species, each with four measurements. We keep them in an
-# array `X` of shape (150, 4), one row for each flower, and the species in `y` as 0, 1 or 2. Think
-# of a row as a point in space. The plots show why that helps: a species keeps together.
+# array `X_iris` of shape (150, 4), one row for each flower, and the species in `y_iris` as 0, 1 or
+# 2. Think of a row as a point in space. The plots show why that helps: a species keeps together.
 
 # %%
 iris = pd.read_csv("data/iris.csv")
@@ -129,7 +129,8 @@ with when_ready():
 # %% [markdown]
 # To see what a classifier believes, ask it about every point of the plane. We use only the two
 # sepal measurements, where versicolor and virginica overlap. Look for the islands around single
-# flowers at $k = 1$, and watch them sink as $k$ grows.
+# flowers at $k = 1$, and watch them sink as $k$ grows. The picture needs two million distances, so
+# if you used loops, give it up to a minute.
 
 # %%
 with when_ready():
@@ -159,8 +160,9 @@ with when_ready():
 
 # %% [markdown]
 # **Written question (2 points).** Explain both ends of this plot. Why is the accuracy on the
-# training flowers highest at $k = 1$, and why is that no reason to choose it? What does the
-# classifier answer when $k$ is the size of the training set, and what accuracy does that give?
+# training flowers highest at $k = 1$, and why is that no reason to choose it? (It falls short of 1
+# only because some flowers of different species have equal sepals.) What does the classifier answer
+# when $k$ is the size of the training set, and what accuracy does that give?
 
 # %%
 # question: effect_of_k

@@ -30,9 +30,9 @@ def show_example(X: np.ndarray, y: np.ndarray, query: np.ndarray) -> None:
     _, ax = plt.subplots(figsize=(5.5, 4.5), layout="constrained")
     scatter(ax, X, y, ["label 0", "label 1"], 120)
     for index, point in enumerate(X):
-        ax.annotate(f"row {index}", point, xytext=(-14, -18), textcoords="offset points")
+        ax.annotate(f"row {index}", point, xytext=(-8, -18), textcoords="offset points")
     ax.scatter(query[0], query[1], 200, "black", "*", label="new point")
-    for radius, k in [(1.4, 1), (2.9, 3)]:
+    for radius, k in [(1.6, 1), (2.9, 3)]:
         ax.add_patch(plt.Circle(tuple(query), radius, fill=False, linestyle="--", color="grey"))
         ax.annotate(f"k = {k}", (query[0], query[1] - radius - 0.45), ha="center", color="dimgrey")
     ax.set(aspect="equal", xlim=(-5, 5), ylim=(-3.8, 5.8))
@@ -68,7 +68,7 @@ def show_regions(
         labels = np.reshape(predict(X, y, points.reshape(-1, 2), k), (70, 70))
         colours = ListedColormap(COLOURS)
         ax.pcolormesh(*points.transpose(2, 0, 1), labels, cmap=colours, vmin=0, vmax=2, alpha=0.25)
-        scatter(ax, X, y, species)
+        scatter(ax, X, y, species, 32)
         ax.set(title=f"k = {k}", xlabel="sepal length (cm)")
     axes[0].set(ylabel="sepal width (cm)")
     axes[-1].legend(loc="upper right", fontsize="small")
@@ -79,7 +79,9 @@ def show_accuracy(ks: Sequence[int], curves: Mapping[str, Sequence[float]]) -> N
     _, ax = plt.subplots(figsize=(7, 3.6), layout="constrained")
     for (name, accuracies), colour, marker in zip(curves.items(), COLOURS, MARKERS, strict=False):
         ax.plot(ks, accuracies, color=colour, marker=marker, label=name)
-    ax.set(xlabel="k", ylabel="accuracy")
+    ax.set(xlabel="k (log scale)", ylabel="accuracy", xscale="log")
+    ax.set_xticks(ks, [str(k) for k in ks])
+    ax.minorticks_off()
     ax.grid(alpha=0.3)
     ax.legend()
     plt.show()

@@ -110,8 +110,8 @@ with when_ready():
 #
 # The third epoch has the sums 2, −2 and −2, and no mistake, so training ends. A clean epoch may
 # never come, which is why there is also a limit, `max_epochs`. The order of the rows matters too,
-# and shuffling is usually wise; we leave it to the caller, so that a run can be repeated.
-# **(6 points)**
+# and shuffling is usually wise; we leave it to the caller, so that a run can be repeated. The
+# argument `w0` is the whole starting vector, not just the bias $w_0$. **(6 points)**
 
 # %%
 # question: perceptron_fit

@@ -79,7 +79,8 @@ def show_learning(
         regions(ax, predict, X, y, after, names)
         boundary(ax, X, before, "dashed")
         ax.scatter(X[row, 0], X[row, 1], 220, facecolors="none", edgecolors="black", linewidths=2)
-        ax.set(title=f"After update {number + 1}: {wrong} wrong")
+        ax.set(title=f"After update {number + 1}: {wrong} wrong", xlabel="$x_1$", ylabel="$x_2$")
+        ax.label_outer()
     axes[0, 0].legend(loc="upper left", fontsize="small")
     plt.show()
 

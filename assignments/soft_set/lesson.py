@@ -87,7 +87,7 @@ with when_ready():
 # | Class 0 | 1 | 1 |
 # | Class 1 | 1 | 0 |
 #
-# **(2 points)**
+# Make this table for any sample. **(2 points)**
 
 # %%
 # question: membership_table
@@ -149,7 +149,7 @@ paper_weights = np.array([0.1, 0.0, 0.5, 0.4])
 # | 0 | (0, 0), (1, 3), (5, 3) | (2.5, 1.5) | (2, 2) |
 # | 1 | (4, 6), (8, 8) | (6, 7) | (6, 7) |
 #
-# **(3 points)**
+# One function gives either kind, and for the midrange it can call `class_intervals`. **(3 points)**
 
 # %%
 # question: class_centres
