@@ -140,7 +140,7 @@ def test_wisconsin(student, reference, expect, rng, data, figure):
 
 
 # These two use `expect.that`, so that the feedback does not spell out the answer.
-@pytest.mark.question("printed_columns", points=1.75)
+@pytest.mark.question("printed_columns", points=2)
 def test_printed_columns(student, reference, expect):
     """Each printed column is matched with the metric that it really holds."""
     answer = student.printed_columns
@@ -149,7 +149,7 @@ def test_printed_columns(student, reference, expect):
     expect.that(answer == reference.printed_columns, "Some of these pairs are far apart.")
 
 
-@pytest.mark.question("cleveland_positive", points=0.75)
+@pytest.mark.question("cleveland_positive", points=1)
 def test_cleveland_positive(student, reference, expect):
     """The class that the paper counts as positive is found."""
     answer = str(student.cleveland_positive).strip().lower()

@@ -44,7 +44,7 @@ def test_two_folds(student, expect):
     expect(student.cross_validate(X, y, np.array([[0, 0, 0, 1, 1]]), "knn", 1), want)
 
 
-@pytest.mark.question("printed_columns", points=0.25)
+@pytest.mark.question("printed_columns", points=0)
 def test_form_of_columns(student, expect):
     """The answer has the right form. Whether it is right is checked after you hand in."""
     answer = student.printed_columns
@@ -56,7 +56,7 @@ def test_form_of_columns(student, expect):
         )
 
 
-@pytest.mark.question("cleveland_positive", points=0.25)
+@pytest.mark.question("cleveland_positive", points=0)
 def test_form_of_choice(student, expect):
     """The answer is one of the choices. Whether it is right is checked after you hand in."""
     answer = str(student.cleveland_positive).strip().lower()
