@@ -17,9 +17,16 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 from classmark.gradebook.store import Gradebook
+from classmark.grading.desk import Desk
+from classmark.sandbox.process import Process
+from classmark.submissions.reading import read_path
+from classmark.workflow.schemes import open_scheme
 
 Scores = dict[str, float]
 TOTAL = "(total)"
@@ -69,6 +76,27 @@ def classmark_grade(
     }, seconds
 
 
+def own_work(bundle: Path, originals: list[Path], python: str | None) -> float:
+    """The share of a submission's time, once started, in its own statements and the test cases."""
+    inside = 0.0
+    order = Process.order
+
+    def timed(process: Process, method: str, *args: object, **options: float) -> bytes:
+        nonlocal inside
+        started = time.perf_counter()
+        reply = order(process, method, *args, **options)
+        inside += time.perf_counter() - started if method == "resume" else 0
+        return reply
+
+    with open_scheme(bundle, python) as scheme, closing(Desk(scheme, True)) as desk:
+        readers = [partial(read_path, path) for path in originals]
+        list(map(desk.grade, readers))  # pays for the imports
+        with patch.object(Process, "order", timed):
+            started = time.perf_counter()
+            list(map(desk.grade, readers))
+            return inside / (time.perf_counter() - started)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("bundle", type=Path)
@@ -77,6 +105,7 @@ def main() -> int:
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--python", help="the Python that both grade in")
     parser.add_argument("--otter-limit", type=float, default=600, help="seconds for a submission")
+    parser.add_argument("--profile", action="store_true", help="say where the time goes")
     args = parser.parse_args()
     bundle, python = args.bundle.resolve(), os.path.abspath(args.python or sys.executable)
     found = args.submissions.resolve().rglob("*")
@@ -111,6 +140,9 @@ def main() -> int:
             f"Class of {size}, {args.jobs} at a time: otter {their_seconds:.1f} s (scaled), "
             f"classmark {our_seconds:.1f} s, ratio {their_seconds / our_seconds:.1f}."
         )
+    if args.profile:
+        share = own_work(bundle, originals, args.python)
+        print(f"After start-up, {share:.0%} of the time is the notebooks' own code and the tests.")
     return int(bool(differences) or not scored)
 
 

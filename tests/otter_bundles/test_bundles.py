@@ -90,11 +90,11 @@ def test_totals_are_otters(earned, possible, points_possible, score_threshold):
 
 
 def test_manual_questions_reach_the_gradebook(altered, notebook, tmp_path):
-    def lesson(why, how, *more):
+    def lesson(why, how, *more, last=""):
         return notebook(
             *(f"{BEGIN}Why square?\n\n_Points:_ 3", why),
             *(f"{END}{BEGIN[3:]}Write square.", "...", "grader.check('square')"),
-            *(f"{END}{BEGIN[3:]}How?", how, *more, f"{END}The end."),
+            *(f"{END}{BEGIN[3:]}How?", how, *more, f"{END}{last}The end."),
         )
 
     path = altered(points_possible=16, token="not-for-workers")
@@ -103,7 +103,7 @@ def test_manual_questions_reach_the_gradebook(altered, notebook, tmp_path):
     path.with_name("hw.ipynb").write_bytes(lesson("md:Signs cancel.", "md:Multiply."))
     path.with_name("classmark.toml").write_text("[written]\nwritten_2 = 2")
     (tmp_path / "class").mkdir()
-    work = lesson(PLACEHOLDER, "md:Like this:", "square = lambda x: x * x")
+    work = lesson(PLACEHOLDER, "md:Like this:", "square = lambda x: x * x", last="Too far down. ")
     (tmp_path / "class/synthetic_1.ipynb").write_bytes(work)
     command = [sys.executable, "-m", "classmark", "grade", path, "class"]
     subprocess.run(command, cwd=tmp_path, check=True)
@@ -114,6 +114,7 @@ def test_manual_questions_reach_the_gradebook(altered, notebook, tmp_path):
     assert written == [(3, "Signs cancel."), (2, "Multiply.")] and outline.possible == 21
     assert (row.auto, row.scores["written_1"], row.unmarked) == (4, 0, ("written_2",))
     assert row.result.answers[1].text.startswith("Like this:\n\n````python\nsquare =")
+    assert row.result.answers[1].text.endswith("````\n\nToo far down.")
 
     with open_scheme(path) as scheme:
         assert b"token" not in scheme.source.files["otter_config.json"]

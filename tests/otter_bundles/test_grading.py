@@ -123,6 +123,14 @@ def test_file_commands_work_and_others_are_flagged(grade):
     assert places == [f"Cell {c}, line {n}" for c, n in [(5, 2), (6, 1), (7, 1), (8, 2), (9, 1)]]
 
 
+def test_autoreload_follows_a_module_that_the_notebook_rewrites(grade):
+    start = "%load_ext autoreload\n%autoreload 2"
+    assert scores(grade(f"{start}\n{SQUARE}")) == {"square": 2}
+    wrong, right = (f"%%writefile own.py\n{code}" for code in ("def square(x): pass", SQUARE))
+    cells = start, wrong, "from own import square", "import time\ntime.sleep(0.05)", right, "pass"
+    assert scores(grade(*cells)) == {"square": 2}
+
+
 def test_a_script_is_one_cell(desk):
     script = f"# %%\n{SQUARE}\n# %%\n1 / 0\n# %%\n{MEAN}"
     assert scores(desk.grade(lambda: {"hw.py": script.encode()})) == {"square": 2}

@@ -11,6 +11,9 @@ _IMPORT = re.compile(
     r"(?m)^[ \t>.]*(?:from[ \t]+([\w.]+)[ \t]+import[ \t(]+([\w, \t]*)|import[ \t]+([\w., \t]+))"
 )
 
+_AUTORELOAD = re.compile(r"(?m)^%(?:(?:re)?load_ext +autoreload|autoreload(?: +\w+)?) *$")
+_NEEDS_AUTORELOAD = re.compile(r"%%writefile|%%file|%aimport|\.py['\"]")
+
 
 class Runnable(NamedTuple):
     number: int
@@ -21,7 +24,11 @@ class Runnable(NamedTuple):
 def runnables(notebook: Notebook, config: OtterConfig) -> list[Runnable]:
     seeding = _seeding(config)
     found = []
+    # autoreload looks at every module before every cell, in vain unless the notebook writes one.
+    reloads = any(_NEEDS_AUTORELOAD.search(c.source) for c in notebook.cells if c.kind == "code")
     for number, cell in enumerate(notebook.cells, 1):
+        if not reloads:
+            cell = cell._replace(source=_AUTORELOAD.sub("pass", cell.source))
         options = cell.otter if isinstance(cell.otter, dict) else {}
         if "otter_ignore" in cell.tags or options.get("ignore"):
             continue

@@ -146,12 +146,19 @@ def _run_notes(run: Run, name: str) -> Iterator[Note]:
     notes = []
     for stop in run.errors:
         if stop is renamed:
-            text = f"The notebook expects another file name than {posixpath.basename(name)}, so, as"
-            text += " in otter, the cell ended here and the checks ran after the last cell."
+            text = (
+                f"The notebook was handed in under another file name ({posixpath.basename(name)})."
+            )
+            text += " As in otter, this cell ended here, and the checks ran after the last cell."
             notes.append(Note(text, stop.cell, stop.line))
         elif not (renamed and stop.trouble.message == "name 'grader' is not defined"):
             lacking = bool(_LACKS.search(stop.trouble.summary()))
-            notes.append(_note(stop, "The cell ended here.", attention=lacking))
+            what = (
+                "Nothing in the cell ran."
+                if stop.cell and not stop.line
+                else "The cell ended here."
+            )
+            notes.append(_note(stop, what, attention=lacking))
     for step, stop in run.fatal.items():
         test = run.tests.get(step.test)
         what = f"A test of {test.name} failed for it." if test else "The cell ended here."

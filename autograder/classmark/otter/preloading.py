@@ -21,10 +21,20 @@ def preload(name: str) -> None:
         return
     try:
         importlib.import_module(name)
+        if "matplotlib.pyplot" in sys.modules:
+            _prepare_plots()
     finally:
         if any([_reset_numpy(), _reset_pandas(), _reset_matplotlib()]):
             _meddlers.add(package)
             _forget(package)
+
+
+def _prepare_plots() -> None:
+    vars(sys.modules["matplotlib.pyplot"])["draw_all"] = lambda force=False: None  # after each cell
+    importlib.import_module("matplotlib.backends.backend_agg")
+    importlib.import_module("IPython.core.pylabtools")
+    if "pandas" in sys.modules:
+        importlib.import_module("pandas.plotting._matplotlib")
 
 
 def _forget(package: str) -> None:

@@ -103,7 +103,7 @@ class Run:
         """See one order through. False if the process was lost on the way."""
         step, spent = Step(index), process.spent
         line: int | None = None
-        trouble = Trouble(Outcome.TIMED_OUT, message="It kept on running checks.")
+        trouble = Trouble(Outcome.TIMED_OUT, message="The cell went on and on.")
         for _ in range(MAX_EVENTS):
             seconds = self._limit(step)
             reply = read_reply(process.order(str(order[0]), *order[1:], seconds, seconds=seconds))
@@ -135,7 +135,7 @@ class Run:
                 case _:
                     trouble, line = _GARBLED, None
                     break
-            if not step.test and process.spent - spent > 20 * self.seconds:
+            if process.spent - spent > 20 * self.seconds:
                 break
             order = ("resume", go)
         else:

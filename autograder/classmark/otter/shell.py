@@ -62,6 +62,7 @@ class Shell(InteractiveShell):
         config = Config({"HistoryManager": {"enabled": False, "hist_file": ":memory:"}})
         return cls.instance(
             config=config,
+            display_page=True,
             compiler_class=_Compiler,
             displayhook_class=_Unprompted,
             display_pub_class=_Unpublished,
@@ -101,6 +102,11 @@ class Shell(InteractiveShell):
             self.blocked(f"a %%{magic_name} cell")
             return None
         return super().run_cell_magic(magic_name, line, cell)
+
+    def _format_exception_for_storage(
+        self, exception: BaseException, *_: Any, **__: Any
+    ) -> dict[str, Any]:
+        return {"ename": type(exception).__name__, "evalue": "", "traceback": []}
 
     def _do_nothing(self, *args: Any, **kwargs: Any) -> None:
         pass

@@ -22,6 +22,7 @@ _PLACEHOLDER = re.compile(r"[_*]?(?:Type|Write) your answer here, replacing this
 class Block(NamedTuple):
     heading: str  # the rest of the cell that opens the question
     cells: list[Cell]
+    after: str = ""  # the rest of the cell that closes it
 
     @property
     def prompt(self) -> str:
@@ -40,6 +41,8 @@ def blocks(notebook: Notebook) -> list[Block]:
         elif markers:
             if inside and (before := cell.source[: markers[0].start()].strip()):
                 found[-1].cells.append(cell._replace(source=before))
+            if inside:
+                found[-1] = found[-1]._replace(after=cell.source[markers[0].end() :].strip())
             inside = False
         elif inside:
             found[-1].cells.append(cell)
@@ -81,8 +84,9 @@ class WrittenQuestions:
         for name, block in _paired(self.given, theirs).items():
             given = self.given[name]
             unchanged = {cell.source.strip() for cell in given.cells}
-            # Some answer in the question's own cell. A cell that was given may hold their plot.
+            # Some answer in a marker's own cell. A cell that was given may hold their plot.
             cells = [Cell("markdown", block.prompt), *block.cells]
+            cells.append(Cell("markdown", block.after.replace(given.after, "")))
             own = [
                 cell._replace(source="")
                 if cell.source.strip() in unchanged
