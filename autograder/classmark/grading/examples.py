@@ -18,7 +18,6 @@ MAX_LENGTH = 700
 class Examples:
     def __init__(self, memo: Memo) -> None:
         self.memo, self.checks = memo, memo.checks
-        self._seeds = cache(self._usable_seeds)
         self._secrets = cache(self._hidden_inputs)
 
     def _hidden_inputs(self, check: Check) -> set[str]:
@@ -31,15 +30,14 @@ class Examples:
         is_class = self.checks.assignment.questions[check.question].kind == "class"
         return arrays | {str(call) for call in calls if not is_class}
 
-    def _usable_seeds(self, check: Check) -> list[str]:
-        if (
-            "rng" not in check.item.fixturenames
-            or check.question in self.checks.assignment.variables
-        ):
+    def _seeds(self, check: Check) -> list[str]:
+        assignment = self.checks.assignment
+        if "rng" not in check.item.fixturenames or check.question in assignment.variables:
             return []
-        seeds = (f"{self.checks.assignment.seed} example {n}" for n in range(TRIES))
-        verdicts = {seed: self.memo.run(check, self.checks.reference, seed) for seed in seeds}
-        return [seed for seed, verdict in verdicts.items() if verdict.outcome is Outcome.PASSED]
+        return [f"{assignment.seed} example {n}" for n in range(TRIES)]
+
+    def _is_fair(self, check: Check, seed: str) -> bool:
+        return self.memo.run(check, self.checks.reference, seed).outcome is Outcome.PASSED
 
     def find(self, failed: Sequence[Check], student: Exchange) -> str:
         """`student` must be a process that has seen no hidden input."""
@@ -53,6 +51,7 @@ class Examples:
                     return ""
                 if ELIDED in text or len(text) > MAX_LENGTH:
                     break
-                if not any(secret in text for secret in self._secrets(check)):
+                is_fresh = not any(secret in text for secret in self._secrets(check))
+                if is_fresh and self._is_fair(check, seed):
                     return text
         return ""
