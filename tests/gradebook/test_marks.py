@@ -1,4 +1,8 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
 from classmark.errors import UserError
 from classmark.gradebook.marking import Marking
 from classmark.gradebook.rubric import Conflict
@@ -6,9 +10,6 @@ from classmark.gradebook.scoring import Item, Judgement, points_for
 from classmark.gradebook.store import Gradebook
 from classmark.results import Image, Result, RubricItem
 from classmark.submissions.submission import Submission
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from msgspec.structs import replace
 from small_book import OUTLINE, WHY, graded_book, mark, result, submission
 
 DISTANCE, VOTE, _ = OUTLINE.questions

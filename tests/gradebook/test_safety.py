@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 
 import pytest
+
 import small_book
 from classmark.errors import UserError
 from classmark.gradebook.lock import being_graded, grading_lock

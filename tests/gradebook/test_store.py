@@ -2,11 +2,12 @@ import tracemalloc
 from datetime import datetime, timedelta, timezone
 
 import pytest
+from msgspec.structs import replace
+
 from classmark.errors import UserError
 from classmark.gradebook.store import Gradebook, Move
 from classmark.results import Image, Result
 from classmark.submissions.submission import Submission
-from msgspec.structs import replace
 from small_book import OUTLINE, graded_book, mark, result, submission
 
 

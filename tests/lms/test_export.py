@@ -1,4 +1,5 @@
 import pytest
+
 from classmark.errors import UserError
 from classmark.export import export_sheet
 from classmark.gradebook.store import Gradebook

@@ -3,6 +3,7 @@ import sys
 
 import msgspec
 import pytest
+
 from classmark.errors import UserError
 from classmark.submissions.reading import fingerprint, read_files
 from lms_files import NAMES, download, find, notebook, write, zipped

@@ -5,11 +5,12 @@ import stat
 import zipfile
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
 from classmark.errors import Refused
 from classmark.submissions.reading import fingerprint, read_files
 from classmark.submissions.zips import Budget, read_zip
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from lms_files import find, write, zipped
 
 

@@ -2,11 +2,12 @@ import csv
 import io
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
 from classmark.errors import UserError
 from classmark.submissions.people import rate_header
 from classmark.submissions.table import read_table
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from lms_files import download, find, sheet, write
 
 ROSTER = "id,name,email\n007,Ash Synthétic,a@example.edu\nb,Birch Synthetic,b@example.edu\n"

@@ -2,6 +2,8 @@
 
 import base64
 
+from msgspec.structs import replace
+
 from classmark.gradebook.marking import Marking
 from classmark.gradebook.scoring import Judgement
 from classmark.gradebook.store import Gradebook
@@ -20,7 +22,6 @@ from classmark.results import (
     WrittenAnswer,
 )
 from classmark.submissions.submission import Part, Submission
-from msgspec.structs import replace
 
 PLOT = Image(
     "image/png",

@@ -1,12 +1,13 @@
 import json
 
 import pytest
-from classmark.kit.outcome import Outcome
-from classmark.reports.gradescope import results_json
-from classmark.results import Result, WrittenAnswer
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
+
+from classmark.kit.outcome import Outcome
+from classmark.reports.gradescope import results_json
+from classmark.results import Result, WrittenAnswer
 from reports.classroom import FAULT, NO_ROOT, NOTE, OUTLINE, PLOT, graded, question
 
 

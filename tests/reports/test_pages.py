@@ -1,12 +1,13 @@
 """The pages in real Chromium."""
 
 import pytest
+from msgspec.structs import replace
+
 from browser import PHONE, chromium, open_page
 from classmark.kit.outcome import Outcome
 from classmark.reports.write import write_reports
 from classmark.results import CheckResult, CodeCell, Note, Result, WrittenAnswer
 from classmark.submissions.submission import Submission
-from msgspec.structs import replace
 from reports.classroom import FAULT, NO_ROOT, NOTE, fill, graded, mark, question, submission
 
 MARKUP = '</script></title><!--<img src=x onerror="document.body.remove()">{{ 7*7 }}&amp;#?%'

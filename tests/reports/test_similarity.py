@@ -6,13 +6,14 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
 from classmark.reports.alignment import side_by_side
 from classmark.reports.fingerprints import Fingerprinter
 from classmark.reports.similarity import pack, similar_pairs
 from classmark.reports.syntax import highlight, unix_lines
 from classmark.results import CodeCell
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 knn = SimpleNamespace(**runpy.run_path(Path(__file__).parents[2] / "benchmarks/knn_solutions.py"))
 PRINTS = Fingerprinter(knn.TEMPLATE)

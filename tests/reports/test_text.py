@@ -1,7 +1,8 @@
+from msgspec.structs import replace
+
 from classmark.kit.outcome import Outcome
 from classmark.reports.text import render_result
 from classmark.results import Note, Result
-from msgspec.structs import replace
 from reports.classroom import FAULT, NO_ROOT, NOTE, OUTLINE, graded, question
 
 

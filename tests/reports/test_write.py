@@ -5,6 +5,10 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
 from classmark.errors import UserError
 from classmark.gradebook.store import Gradebook
 from classmark.reports import forking
@@ -12,9 +16,6 @@ from classmark.reports.names import page_names
 from classmark.reports.write import write_reports
 from classmark.results import Result
 from classmark.submissions.submission import Submission
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from msgspec.structs import replace
 from reports.classroom import FAULT, NO_ROOT, NOTE, OUTLINE, fill, graded, mark, submission
 
 

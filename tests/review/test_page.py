@@ -2,11 +2,12 @@ import io
 from contextlib import contextmanager
 
 import pytest
-from browser import PHONE, chromium, open_page
-from classmark.results import Image, Result
 from msgspec.structs import replace
 from PIL import Image as Picture
 from playwright.sync_api import expect
+
+from browser import PHONE, chromium, open_page
+from classmark.results import Image, Result
 from reviewing import reviewing
 from small_book import OUTLINE, WHY, graded_book, mark, result, submission
 

@@ -1,9 +1,10 @@
 from html.parser import HTMLParser
 
 import pytest
-from classmark.review.prose import render
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
+from classmark.review.prose import render
 
 TAGS = {"p", "em", "strong", "s", "code", "pre", "blockquote", "ul", "ol", "li", "hr", "br"}
 TAGS |= {"table", "thead", "tbody", "tr", "th", "td", "span", "svg", "path"}

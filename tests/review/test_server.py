@@ -10,6 +10,7 @@ from pathlib import Path
 from urllib.parse import urlparse
 
 import pytest
+
 from classmark.errors import UserError
 from classmark.gradebook.lock import grading_lock
 from classmark.review.server import serve
