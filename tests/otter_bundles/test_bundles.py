@@ -118,5 +118,6 @@ def test_manual_questions_reach_the_gradebook(altered, notebook, tmp_path):
 
     with open_scheme(path) as scheme:
         assert b"token" not in scheme.source.files["otter_config.json"]
-        with open_bundle(scheme.bundle(), tmp_path / path.name) as travelled:
+        (tmp_path / "classmark.toml").write_text("name = 'another'")
+        with open_bundle(scheme.bundle(), tmp_path / "autograder.zip") as travelled:
             assert travelled.outline == outline

@@ -19,6 +19,7 @@ SETTINGS = "classmark.toml"
 _CONFIG = "otter_config.json"
 # What lay beside the bundle is put into it under these names, so that it can travel as one file.
 _HANDOUT, _SOLUTION = "classmark/handout.ipynb", "classmark/solution.ipynb"
+_STEM = "classmark/stem"  # once this is there, nothing more is looked for
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -63,9 +64,12 @@ class Bundle:
             name for name in files if re.fullmatch(r"tests/(?!__init__\.)[^/]+\.py", name)
         )
         self._refuse_unsupported()
-        self.settings = self._read_settings()
-        self.stem = re.sub(r"[-_]?autograder(_[\dT_]+)?( \(\d+\))?$", "", path.stem)
-        self._take_in_notebooks()
+        complete = _STEM in files
+        self.settings = self._read_settings(look_beside=not complete)
+        stem = re.sub(r"[-_]?autograder(_[\dT_]+)?( \(\d+\))?$", "", path.stem)
+        self.stem = self.files.setdefault(_STEM, stem.encode(errors="replace")).decode()
+        if not complete:
+            self._take_in_notebooks()
         self.handout, self.solution = self._notebook(_HANDOUT), self._notebook(_SOLUTION)
 
     @property
@@ -107,8 +111,8 @@ class Bundle:
             return
         raise UserError(f"{self.path} {problem}. Grade it with otter.")
 
-    def _read_settings(self) -> Settings:
-        if (beside := self.path.with_name(SETTINGS)).is_file():
+    def _read_settings(self, look_beside: bool) -> Settings:
+        if look_beside and (beside := self.path.with_name(SETTINGS)).is_file():
             self.files[SETTINGS] = beside.read_bytes()
             return load(beside, Settings)
         content = self.files.get(SETTINGS, self.files.get(f"files/{SETTINGS}"))
@@ -129,7 +133,7 @@ class Bundle:
             places = {_HANDOUT: folder.parent / "student" / name, _SOLUTION: folder / name}
         if self.settings.notebook:
             places[_HANDOUT] = folder / self.settings.notebook
-            if not (places[_HANDOUT].is_file() or _HANDOUT in self.files):
+            if not places[_HANDOUT].is_file():
                 raise UserError(f"{SETTINGS} names {places[_HANDOUT]}, which does not exist.")
         self.files |= {role: path.read_bytes() for role, path in places.items() if path.is_file()}
 
