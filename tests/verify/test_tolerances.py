@@ -76,14 +76,20 @@ def test_a_failing_reference_changes_nothing(tiny):
 
 
 @pytest.mark.parametrize(
-    "errors", [stats.binom(32, 0.035), stats.binom(45, 0.002), stats.lognorm(0.7), stats.norm()]
+    "errors",
+    [stats.binom(32, 0.035), stats.binom(45, 0.002), stats.lognorm(0.7), stats.norm(), stats.t(3)],
 )
-def test_correct_work_fails_less_than_once_in_a_thousand(errors):
+def test_nearly_every_band_keeps_its_promise(errors):
     printed, risks = errors.mean() + 0.1, []
-    for seed in range(40):
+    for seed in range(100):
         band = derive(errors.rvs(2000, random_state=seed).tolist(), printed, 1 / 2000)
         risks.append(errors.sf(printed + band.tolerance) + errors.cdf(printed - band.tolerance))
-    assert np.mean(risks) < 1 / 2000
+    assert np.mean(risks) < 1 / 4000
+    assert np.quantile(risks, 0.95) < 1 / 2000
+
+
+def test_a_rare_step_is_not_taken_for_an_endless_tail():
+    assert 0.1 < derive([1.0] * 1980 + [0.9] * 20, 1.0, 1 / 2000).tolerance < 0.2
 
 
 def test_a_constant_value_gets_the_gap_and_room_for_rounding():

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 import tomlkit
+from numpy.typing import NDArray
 
 from classmark.course.assignment import Assignment
 from classmark.course.checks import Checks, check_slip
@@ -19,6 +20,8 @@ from classmark.verify.workers import shared_map
 GRADINGS = 1000  # correct work may fail less than once in this many
 _LEAST_MULTIPLE = 4.0
 _TAIL = 0.02  # the share of the values from which rarer ones are extrapolated
+_HEAVIEST = 0.5  # a heavier tail has no variance; only a step in the values looks like one
+_MARGIN = 1.5  # the tail is fitted to few values, and its rarest kind may not be among them
 _ROUNDING = 1e-5  # relative; other correct solutions differ in their last digits
 
 
@@ -32,27 +35,30 @@ class Band(NamedTuple):
 
 
 def derive(values: Sequence[float], printed: float, risk: float) -> Band:
-    """The band around `printed` that a new value leaves with a chance below `risk`.
-
-    An accuracy on a small sample has a long tail on one side, so a normal curve promises too much.
-    The multiple grows until the band holds every measured value, and the point at which an
-    exponential tail, fitted to the farthest of them, falls to `risk`.
-    """
+    """The band around `printed` that a new value leaves with a chance below `risk`."""
     mean, spread = float(np.mean(values)), float(np.std(values, ddof=1))
     gap = abs(mean - printed)
-    distances = np.sort(np.abs(np.array(values) - printed))
-    in_tail = min(max(10, round(_TAIL * len(values))), len(values) - 1)
-    edge = distances[-in_tail - 1]
-    decay = np.mean(distances[-in_tail:] - edge)
-    reach = max(distances[-1], edge + decay * math.log(in_tail / len(values) / risk))
     multiple = _LEAST_MULTIPLE
     if min(values) == max(values):
         spread = 0.0
     else:
-        multiple = max(multiple, math.ceil(2 * (reach - gap) / spread) / 2)
+        reach = _MARGIN * _reach(np.abs(np.array(values) - mean), risk)
+        multiple = max(multiple, math.ceil(2 * reach / spread) / 2)
     width = gap + multiple * spread + _ROUNDING * (abs(mean) or 1)
     tolerance = float(Context(3, ROUND_CEILING).create_decimal(width))
-    return Band(mean, spread, gap, multiple, tolerance, float(distances[-1]))
+    return Band(mean, spread, gap, multiple, tolerance, max(abs(v - printed) for v in values))
+
+
+def _reach(distances: NDArray[np.float64], risk: float) -> float:
+    """The distance that is passed with a chance of `risk`, or the farthest seen if that is more.
+
+    One unlucky update can sink a perceptron, so the tail may fall far more slowly than a normal or
+    an exponential one. It is taken as a power law, with Hill's estimate of the exponent.
+    """
+    in_tail = min(max(10, round(_TAIL * len(distances))), len(distances) - 1)
+    edge, *tail = np.sort(distances)[-in_tail - 1 :]
+    heaviness = min(_HEAVIEST, np.mean(np.log(np.array(tail) / edge))) if edge else 0
+    return float(max(tail[-1], edge * (in_tail / len(distances) / risk) ** heaviness))
 
 
 def measure(checks: Checks, seeds: int, jobs: int | None) -> dict[str, Band]:
@@ -61,9 +67,9 @@ def measure(checks: Checks, seeds: int, jobs: int | None) -> dict[str, Band]:
     for grading in shared_map(_grading, checks, range(seeds), jobs):
         for name, value in grading:
             values[name].append(value)
-    # Any one comparison can fail a grading, so they share the risk, and half is kept in hand.
+    # Any one comparison can fail a grading, so they share the risk.
     comparisons = max(1, sum(map(len, values.values())) / seeds)
-    risk = 1 / (2 * GRADINGS * comparisons)
+    risk = 1 / (GRADINGS * comparisons)
     return {
         name: derive(values[name], printed, risk)
         for name, (printed, _) in checks.figures.items()
