@@ -17,7 +17,7 @@
 import numpy as np
 import pandas as pd
 import plots
-from provided import CLASSIFIERS, METRICS, MODELS, PRINTED, classify  # noqa: F401
+from provided import CLASSIFIERS, METRICS, MODELS, PRINTED, classify
 
 # %% [markdown]
 # ## 1. The claim

@@ -14,7 +14,7 @@ COURSE = "course"
 SCRIPTS = ("setup.sh", "run_autograder")
 # What the engine needs to grade, and what a student's code finds installed wherever it is graded.
 _NEEDED = """ipython matplotlib msgspec numpy pandas pytest python-dateutil scikit-learn scipy
-statsmodels tzdata"""
+statsmodels tqdm tzdata"""
 _OTTER_CONFIG = {
     "plugins": ["classmark.workflow.otter_plugin.Classmark"],
     "show_hidden": True,
