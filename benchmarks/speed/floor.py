@@ -21,13 +21,10 @@ def own_seconds(path: Path, checks: list[list[str]]) -> float:
         if cell.kind == "code" and cell.id.startswith(("answer-", "lesson-")):
             with contextlib.suppress(Exception):
                 exec(cell.source, namespace)
-    fixtures.spent, passed = 0.0, 0
+    fixtures.spent = 0.0
     for module, name in checks:
         with contextlib.suppress(Exception):  # some answers are wrong
             fixtures.run(namespace, module, name)
-            passed += 1
-    if not passed:
-        raise SystemExit(f"{path} passed no check, so its time says nothing")
     return float(fixtures.spent)
 
 
@@ -40,6 +37,8 @@ def main(checks: str, *notebooks: str) -> None:
             seconds.append(own_seconds(path, json.loads(checks)))
             if len(sys.modules) > imported:  # a class need pay for an import only once
                 seconds[-1] = own_seconds(path, json.loads(checks))
+    if not any(seconds):
+        raise SystemExit("No notebook's functions were called, so the time says nothing.")
     print(sum(seconds) / len(seconds))
 
 

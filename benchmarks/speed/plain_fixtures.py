@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from .compare import Comparison, fit_shape, numbers
+from .compare import Comparison, Difference, fit_shape, numbers
 from .wire import decode, encode
 
 SETTINGS = json.loads(Path(__file__).with_name("settings.json").read_bytes())
@@ -62,7 +62,10 @@ class Expect:
         up_to: Any = None,
         what: str = "",
     ) -> None:
-        Comparison(rtol, atol, up_to).check(got, want)
+        try:
+            Comparison(rtol, atol, up_to).check(got, want)
+        except Difference as difference:  # a check that accepts either of two answers catches this
+            raise AssertionError(str(difference)) from None
 
     def that(self, condition: object, requirement: str) -> None:
         assert condition, requirement

@@ -19,7 +19,7 @@ from classmark.kit.outcome import Outcome
 from classmark.notebook import Cell
 
 Rows = Iterator[tuple[str, str, str, str, str]]
-_FLOOR_SAMPLE = 8
+_FLOOR_SAMPLE = 32
 _ENDLESS = {
     "in a function that others call": "def minkowski_distances(A, B, p=2):\n    while True: pass",
     "in one that none call": "def choose_k(*args):\n    while True: pass",
