@@ -312,6 +312,12 @@ CASES = {
     "uses the lesson's data": Case(
         notebook(**starting_with("cosine_distances", "assert X_tumours.shape == (569, 30)"))
     ),
+    "loads the lesson's data from a laptop": Case(
+        notebook(**starting_with("choose_k", "assert len(X_iris) == 150")).replace(
+            b"data/iris.csv", b"/Users/me/iris.csv"
+        ),
+        says=("FileNotFoundError",),
+    ),
     "edits a plotting cell": Case(
         saved(c._replace(source=c.source.replace("[1, 1.5, 2, 8]", "[1, 3]")) for c in cells())
     ),

@@ -25,6 +25,7 @@ class Step:
     cell: int  # 0 for a part of the lesson that the notebook has lost
     lessons: bool
     group: Hashable = None  # the lesson's statements of one cell run together
+    spare: bool = False  # the notebook has it too, but a lost statement may need it earlier
     needed: bool = False  # an answer depends on it
 
     @property
@@ -141,13 +142,7 @@ class Planner:
         own = [step for step in steps if not step.lessons]
         answered = {name for step in own for name in step.names.binds & self.questions}
         self._note_prose(notebook, answered, plan)
-        present = {step.statement.text for step in steps if step.lessons}
-        lost = [
-            Step(statement, 0, True, source)
-            for source, statements in self.lesson.items()
-            for statement in statements
-            if statement.text not in present and "when_ready" not in statement.names.reads
-        ]
+        lost = self._lost({step.statement.text for step in steps if step.lessons})
         helpers = _module_statements(files)
         for statement in chain((step.statement for step in lost + steps), *helpers.values()):
             for name in self._touches(statement):
@@ -194,6 +189,19 @@ class Planner:
                     lessons = found.text in self.texts
                     yield Step(found, number, lessons, found if lessons else None)
 
+    def _lost(self, present: set[str]) -> list[Step]:
+        """The lesson's statements that the notebook lacks, with those that they depend on."""
+        lost: list[Step] = []
+        wanted: set[str] = set()
+        for source, statements in reversed(self.lesson.items()):
+            for statement in reversed(statements):
+                if "when_ready" not in statement.names.reads and (
+                    statement.text not in present or self._touches(statement) & wanted
+                ):
+                    lost.append(Step(statement, 0, True, source, spare=statement.text in present))
+                    wanted |= statement.names.reads
+        return lost[::-1]
+
     def _touches(self, statement: Statement) -> set[str]:
         return statement.names.binds | (statement.names.changes - self.modules)
 
@@ -207,13 +215,15 @@ class Planner:
             step.names.uses & (_LOOKS_UP_NAMES - {"get_ipython"}) for step in own
         )
         live: set[str] = set()
+        read: set[str] = set()  # whatever the student set it to, since that may not run here
         groups: set[Hashable] = set()
         chosen = []
         for step in reversed(steps):
             statement, touched = step.statement, self._touches(step.statement)
             if step.lessons:
                 shows = "when_ready" in step.names.reads
-                used = touched & (live | (always - theirs if shows else always))
+                wanted = live if step.cell else read
+                used = touched & (wanted | (always - theirs if shows else always))
                 sets_up = everything and not shows and (touched or "seed" in statement.text)
                 follows = step.group in groups and not statement.defines
                 if not (used or sets_up or follows or "*" in touched):
@@ -224,12 +234,14 @@ class Planner:
             elif statement.defines or isinstance(statement.node, ast.Assign | ast.For):
                 live -= step.names.binds
             live |= step.names.reads - _loop_variables(statement)
+            read |= live
             chosen.append(step)
         return chosen[::-1]
 
     @staticmethod
     def _restored(chosen: list[Step], own: list[Step]) -> set[str]:
-        restored = {name for step in chosen if step.cell == 0 for name in step.names.binds}
+        lost = [step for step in chosen if step.cell == 0 and not step.spare]
+        restored = {name for step in lost for name in step.names.binds}
         read = {name for step in own for name in step.names.uses}
         return (restored & read) - {name for step in own for name in step.names.binds}
 

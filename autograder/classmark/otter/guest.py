@@ -88,7 +88,8 @@ class OtterGuest(Guest):
                 return done(["done"])
             if isinstance(error, SyntaxError) and error.filename == cell_filename(number):
                 place = number, error.lineno, (error.text or "").strip()
-                return failure(Outcome.RAISED, type(error).__name__, error.msg, place)
+                kind = "IndentationError" if isinstance(error, IndentationError) else "SyntaxError"
+                return failure(Outcome.RAISED, kind, error.msg, place)
             if error.__traceback__ is None:
                 return failure(Outcome.RAISED, type(error).__name__, str(error))
             return self.explain(error)
