@@ -8,6 +8,7 @@ from classmark.course.checks import Checks
 from classmark.errors import Refused
 from classmark.grading.plan import Planner
 from classmark.grading.questions import Scorer
+from classmark.grading.recoveries import recovery_notes
 from classmark.grading.session import Session
 from classmark.grading.standins import StandIns
 from classmark.kit.outcome import Outcome
@@ -82,7 +83,8 @@ class Judge:
             output, more = session.printed()
             notes = opened.notes + session.plan.notes
             lost_points = not all(attempt.passed for attempt in attempts.values())
-            notes += session.notes(opened.notebook.setting("language_info", "version"), lost_points)
+            python = opened.notebook.setting("language_info", "version")
+            notes += recovery_notes(session, python, lost_points)
             session.forget()
             explained = [self.scorer.explain(session, attempt) for attempt in attempts.values()]
         questions = tuple(question for question, _ in explained)

@@ -82,8 +82,6 @@ class Scorer:
     def _stand_ins(self, name: str, failed: set[str]) -> tuple[str, ...]:
         """Not one that the reference builds on this question: it would do the student's work."""
         questions, uses = self.assignment.questions, self.checks.solutions.source.uses
-        if name in self.assignment.variables:
-            return ()
         return tuple(
             other
             for other in questions
@@ -95,7 +93,7 @@ class Scorer:
         self, session: Session, best: dict[str, Attempt], arrangement: Arrangement
     ) -> None:
         old = best[arrangement.question]
-        if old.passed or not old.ran or old.arrangement == arrangement:
+        if old.passed or old.arrangement == arrangement:
             return
         new = self._attempt(session, arrangement)
         # At equal scores, what is still wrong once the helpers are right makes the better hint.
@@ -106,7 +104,11 @@ class Scorer:
     def _attempt(self, session: Session, arrangement: Arrangement) -> Attempt:
         name = arrangement.question
         checks = self.checks.by_question[name]
-        if name not in session.definitions and (verdict := self._undefined(session, name)):
+        # A variable that could not be worked out may be, once its functions are right.
+        may_exist = name in self.assignment.variables and arrangement.stand_ins
+        if not (may_exist or name in session.definitions) and (
+            verdict := self._undefined(session, name)
+        ):
             return Attempt(arrangement, [verdict] * len(checks), 0, ran=False)
         session.arrange(arrangement)
         verdicts: list[Verdict] = []

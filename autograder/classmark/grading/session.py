@@ -1,6 +1,5 @@
 """A notebook, loaded in a sandboxed process that is replaced whenever it fails."""
 
-import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +11,6 @@ from classmark.kit.host import failure
 from classmark.kit.outcome import Outcome
 from classmark.kit.show import clip
 from classmark.kit.subject import Trouble, read_reply
-from classmark.results import Note
 from classmark.sandbox.client import Sandbox
 from classmark.sandbox.process import Process
 
@@ -46,12 +44,23 @@ class Session:
         self.put_back: list[str] = []
         self.overwritten: set[str] = set()
         self.skipped_scratch = False
-        self._fatal: set[Step] = set()
+        self._loaded_with: tuple[str, ...] = ()  # stand-ins, when a variable is worked out again
+        self._fatal_with: dict[tuple[str, ...], set[Step]] = {}
         self._only_needed = False
         self._process: Process | None = None
         self._arrangement = Arrangement("")
         self._in_force: object = None
         self._spent = 0.0
+
+    @property
+    def _fatal(self) -> set[Step]:
+        """The statements that hang or crash."""
+        return self._fatal_with.setdefault(self._loaded_with, set())
+
+    @property
+    def _as_written(self) -> bool:
+        """Whether this run of the notebook is the one that the notes describe."""
+        return not (self._only_needed or self._loaded_with)
 
     def close(self) -> None:
         if self._process:
@@ -94,13 +103,13 @@ class Session:
                 return
         match read_reply(process.order("finish")):
             case ([list(put_back), list(overwritten)], _):
-                if not self._only_needed:
+                if self._as_written:
                     self.put_back = [name for name in callables if name in put_back]
                     self.overwritten = {n for n in overwritten if isinstance(n, str)}
             case _:  # some thread or timer of the notebook's ended it; its definitions may do alone
                 process.close()
                 rest = {s for s in self.plan.steps if not s.statement.defines} - self._fatal
-                self._fatal |= rest or set(self.plan.steps)
+                self._fatal.update(rest or self.plan.steps)
 
     def _may_use(self, banned: list[str]) -> bool:
         texts = [cell.source for cell in self.plan.code] + sorted(self.plan.imports)
@@ -131,8 +140,12 @@ class Session:
             text = step.statement.text.split("\n")[line - step.statement.line :][:1]
             reply: Any = syntax_trouble(error.msg, step.cell, line, "".join(text))
         else:
-            reply = read_reply(process.order("run", code, seconds, sorted(keep), seconds=seconds))
-        if self._only_needed:
+            if self._loaded_with:  # before each statement, since the last may have defined one anew
+                process.order("arrange", seconds, (), self._loaded_with, ())
+            relay = self.stand_ins.relay(self._loaded_with)
+            order = "run", code, seconds, sorted(keep)
+            reply = read_reply(process.order(*order, seconds=seconds, relay=relay))
+        if not self._as_written:
             return
         if isinstance(reply, Trouble):
             self.troubles[step] = reply
@@ -150,6 +163,10 @@ class Session:
         if self._spent > QUESTION_BUDGET * seconds:
             message = f"Its calls took more than {QUESTION_BUDGET * seconds:g} s together."
             return failure(Outcome.TIMED_OUT, message=message)
+        is_variable = arrangement.question in self.assignment.variables
+        if (at_load := arrangement.stand_ins if is_variable else ()) != self._loaded_with:
+            self.close()
+            self._loaded_with = at_load
         process = self.load()
         banned = self.assignment.banned(arrangement.question) if arrangement.question else ()
         rules = (seconds, banned, arrangement.stand_ins, arrangement.restored)
@@ -159,8 +176,7 @@ class Session:
                 return reply
             self._in_force = rules
         before = process.spent
-        relay = self.stand_ins.relay(arrangement.stand_ins) if arrangement.stand_ins else None
-        reply = process.call(request, seconds, relay)
+        reply = process.call(request, seconds, self.stand_ins.relay(arrangement.stand_ins))
         self._spent += process.spent - before
         return reply
 
@@ -188,41 +204,6 @@ class Session:
         ]
         return max(attempts, key=lambda attempt: attempt[:2])[2] if attempts else None
 
-    def notes(self, python: object, lost_points: bool) -> list[Note]:
-        """Every recovery, in plain words. `python` is the version that the notebook names."""
-        notes = []
-        for cell, broken in self.plan.broken:
-            lost = (
-                f"This {broken.name}" if broken.name in self.assignment.automatic else "This part"
-            )
-            text = f"Syntax error ({clip(broken.message, 200)}) in `{clip(broken.code, 100)}`."
-            notes.append(Note(f"{text} {lost} was left out.", cell, broken.line))
-        for step, trouble in self.troubles.items():
-            if step.cell and trouble.outcome is not Outcome.NOT_STARTED:
-                first = clip(step.statement.text.partition("\n")[0].strip(), 100)
-                what = trouble.summary().rstrip(".")
-                text = f"`{first}` did not finish ({what}). Grading went on without it."
-                # It may well run where the student worked, so staff could install it and regrade.
-                unfair = lost_points and step.needed and trouble.kind == "ModuleNotFoundError"
-                notes.append(Note(text, step.cell, step.statement.line, unfair))
-        notes.sort(key=lambda note: (not note.attention, note.cell, note.line))
-        if len(notes) > 26:
-            notes[25:] = [Note(f"{len(notes) - 25} more statements failed in such ways.")]
-        if self.skipped_scratch:
-            notes.append(
-                Note("The notebook took too long, so code that no answer uses was left out.")
-            )
-        for name in self.put_back:
-            text = f"{name} was later overwritten or deleted, so this definition was graded."
-            if graded := self.definitions.get(name):
-                notes.append(Note(text, graded.cell, graded.statement.line))
-        unread = any(broken.name in self.assignment.automatic for _, broken in self.plan.broken)
-        if unread and _is_newer(python):
-            ours = ".".join(map(str, sys.version_info[:2]))
-            text = f"The notebook was written in Python {python}, but graded in {ours}"
-            notes.append(Note(f"{text}, which may lack some of its syntax.", attention=True))
-        return notes
-
 
 def syntax_trouble(message: str, cell: int, line: int, code: str) -> Trouble:
     return Trouble(
@@ -235,8 +216,3 @@ def _placed(trouble: Trouble, step: Step) -> Trouble:
         return trouble
     first = clip(step.statement.text.partition("\n")[0], 160)
     return trouble._replace(cell=step.cell, line=step.statement.line, code=first)
-
-
-def _is_newer(version: object) -> bool:
-    parts = version.split(".")[:2] if isinstance(version, str) and len(version) < 20 else []
-    return all(map(str.isdecimal, parts)) and tuple(map(int, parts)) > sys.version_info[:2]

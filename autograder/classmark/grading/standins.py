@@ -19,7 +19,7 @@ class StandIns:
         self.sandbox, self.reference, self.seconds = sandbox, reference, seconds
         self._process: Process | None = None
 
-    def relay(self, allowed: Collection[str]) -> Relay:
+    def relay(self, allowed: Collection[str]) -> Relay | None:
         def forward(name: str, request: bytes) -> bytes:
             if name not in allowed:
                 return failure(Outcome.RAISED, "NameError")
@@ -28,7 +28,7 @@ class StandIns:
             # A reply about running out of time would quote the reference's line.
             return reply if process.alive else failure(Outcome.RAISED, "ValueError")
 
-        return forward
+        return forward if allowed else None
 
     def _running(self) -> Process:
         if not (self._process and self._process.waiting):

@@ -80,8 +80,10 @@ class Process:
         """Whether it is still there, which it is not if its server has gone."""
         return self.alive and not select.select([self._channel], [], [], 0)[0]
 
-    def order(self, method: str, *args: object, seconds: float = 10) -> bytes:
-        return self._converse(frame(ORDER, pickle.dumps((method, args), 4)), seconds, None)
+    def order(
+        self, method: str, *args: object, seconds: float = 10, relay: Relay | None = None
+    ) -> bytes:
+        return self._converse(frame(ORDER, pickle.dumps((method, args), 4)), seconds, relay)
 
     def call(self, request: bytes, seconds: float, relay: Relay | None = None) -> bytes:
         return self._converse(frame(CALL, request), seconds, relay)
