@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from classmark.cli.choosing import assignments
 from classmark.course.checks import Checks
-from classmark.errors import UserError
 from classmark.verify.fairness import verify_fairness
 from classmark.verify.findings import Finding
 from classmark.verify.mistakes import verify_mistakes
@@ -16,8 +15,6 @@ from classmark.verify.workers import opened
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.seeds < 1:
-        raise UserError("--seeds must be 1 or more.")
     terminal = sys.stdout  # what the solutions print is dropped
     failed = []
     for assignment in assignments(args.names):

@@ -68,6 +68,9 @@ class Trouble(NamedTuple):
         return Verdict(self.outcome, "\n".join(lines), brief, f"{self.outcome} {self.kind}")
 
 
+GARBLED = Trouble(Outcome.CRASHED, message="Its process sent something that is not a result.")
+
+
 def read_reply(reply: bytes, find: Callable[[Any], object] = repr) -> tuple[Any, bool] | Trouble:
     """A value and whether the arguments changed, or else the trouble. The bytes may be anything."""
     try:
@@ -88,7 +91,7 @@ def read_reply(reply: bytes, find: Callable[[Any], object] = repr) -> tuple[Any,
                 )
     except WireError:
         pass
-    return Trouble(Outcome.CRASHED, message="Its process sent something that is not a result.")
+    return GARBLED
 
 
 def chosen(answer: object, choices: Sequence[str]) -> str | None:

@@ -10,14 +10,13 @@ from typing import NamedTuple
 from classmark.errors import Refused
 from classmark.kit.outcome import Outcome
 from classmark.kit.show import clip
-from classmark.kit.subject import Trouble, read_reply
+from classmark.kit.subject import GARBLED, Trouble, read_reply
 from classmark.otter.cells import Runnable
 from classmark.sandbox.client import Sandbox
 from classmark.sandbox.process import Process
 
 MAX_RESTARTS = 200
 MAX_EVENTS = 20_000  # in one cell
-_GARBLED = Trouble(Outcome.CRASHED, message="Its process sent something that is not a result.")
 
 
 class Case(NamedTuple):
@@ -130,10 +129,10 @@ class Run:
                     self.blocked.setdefault(clip(what, 200), self._place(cell, line))
                 case ["tested", str(path), float(score), list(verdicts), bool(intact)]:
                     if not self._record(step, path, score, verdicts, intact):
-                        trouble = _GARBLED
+                        trouble = GARBLED
                         break
                 case _:
-                    trouble, line = _GARBLED, None
+                    trouble, line = GARBLED, None
                     break
             if process.spent - spent > 20 * self.seconds:
                 break

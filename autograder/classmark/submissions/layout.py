@@ -17,7 +17,7 @@ _CLASS = re.compile(r"submissions|students|class(?![a-z])|section", re.IGNORECAS
 _VERSION = re.compile(
     r"\(\d+\)|-\d$|(?<![a-z])(?:(?:untitled|copy|v|version|final|draft|old|backup|new|fixed|blank"
     r"|template|original|starter|solutions?|solved|answers?|answered|completed?|done|scratch"
-    r"|checkpoint|notebooks?|my|of|src|code|data|tests?)\d*)(?![a-z])"
+    r"|checkpoint|hand_in|notebooks?|my|of|src|code|data|tests?)\d*)(?![a-z])"
 )
 
 

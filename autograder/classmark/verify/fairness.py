@@ -13,7 +13,8 @@ from classmark.course.checks import Checks
 from classmark.course.names import Definition
 from classmark.course.source import Source
 from classmark.kit.outcome import Outcome
-from classmark.verify.findings import Finding, count, name_of, place
+from classmark.reports.wording import counted
+from classmark.verify.findings import Finding, name_of, place
 from classmark.verify.workers import shared_map
 
 _MOST_SHOWN = 5
@@ -48,10 +49,10 @@ def verify_fairness(checks: Checks, seeds: int, jobs: int | None) -> Finding:
         who = ", ".join(dict.fromkeys(solution for _, solution, _ in found))
         numbers = {number for number, _, _ in found}
         own = ", the course's own included" if 0 in numbers else ""
-        head = f"{check} fails {who} under {count(len(numbers), 'seed')}{own}:"
+        head = f"{check} fails {who} under {counted(len(numbers), 'seed')}{own}:"
         finding.problems.append(f"{head}\n{indent(found[0][2].strip(), '  ')}")
     if len(failures) > _MOST_SHOWN:
-        finding.problems.append(f"... and {count(len(failures) - _MOST_SHOWN, 'more check')}.")
+        finding.problems.append(f"... and {counted(len(failures) - _MOST_SHOWN, 'more check')}.")
 
     seconds, whose = max(result.slowest for result in rounds)
     limit = assignment.config.limits.call_seconds
@@ -60,9 +61,9 @@ def verify_fairness(checks: Checks, seeds: int, jobs: int | None) -> Finding:
             f"{whose} takes {seconds:.2g} s for one call, and the limit is {limit:g} s. "
             "Use smaller inputs, or raise call_seconds."
         )
-    result_in_words = f"fail {count(len(failures), 'check')}" if failures else "get full marks"
-    solutions = f"the reference and {count(len(others), 'other solution')}"
-    finding.summary = f"{solutions} {result_in_words} under {count(seeds, 'seed')}"
+    result_in_words = f"fail {counted(len(failures), 'check')}" if failures else "get full marks"
+    solutions = f"the reference and {counted(len(others), 'other solution')}"
+    finding.summary = f"{solutions} {result_in_words} under {counted(seeds, 'seed')}"
     return finding
 
 

@@ -23,10 +23,6 @@ class Finding:
         return "\n".join([head, *(indent(text, " " * 8) for text in self.problems + self.notes)])
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def place(checks: Checks, path: Path, line: int | None = None) -> str:
     name = path.relative_to(checks.assignment.course.root).as_posix()
     return f"{name}:{line}" if line else name
