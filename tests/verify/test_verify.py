@@ -6,6 +6,7 @@ from textwrap import dedent
 
 import pytest
 
+from classmark.cli import main
 from classmark.cli import verify as command
 from classmark.errors import UserError
 from classmark.verify import workers
@@ -173,6 +174,7 @@ def test_other_processes_give_the_same_results(tiny):
     assert workers._in_processes(_survives, tiny.assignment, mutants, 2) == here
 
 
-def test_no_seeds(tiny):
-    with pytest.raises(UserError, match="--seeds"):
-        run(seeds=0)
+def test_no_seeds(capsys):
+    with pytest.raises(SystemExit):
+        main(["verify", "--seeds", "0"])
+    assert "not a whole number above 0" in capsys.readouterr().err
