@@ -5,13 +5,12 @@ import sys
 
 from classmark.cli.parser import make_parser
 from classmark.errors import UserError
+from classmark.sandbox import ONE_THREAD
 
 
 def main(argv: list[str] | None = None) -> int:
     args = make_parser().parse_args(argv)
-    # Work is spread over processes, and threads would make forking them unsafe.
-    for name in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
-        os.environ[name] = "1"
+    os.environ.update(ONE_THREAD)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")

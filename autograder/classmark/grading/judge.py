@@ -64,7 +64,7 @@ class Loader:
 
 
 class Judge:
-    """Holds the secrets. It can be forked once it is made; each process brings its own sandbox."""
+    """Holds the secrets: the checks, the reference and the seed."""
 
     def __init__(self, assignment: Assignment) -> None:
         self.template = Template(assignment)

@@ -73,7 +73,7 @@ def _statements(source: str) -> list[Statement]:
 def _module_statements(files: Mapping[str, bytes]) -> dict[str, list[Statement]]:
     return {
         name.removesuffix(".py").replace("/", "."): _statements(data.decode("utf-8-sig", "replace"))
-        for name, data in list(files.items())
+        for name, data in files.items()
         if name.endswith(".py") and len(data) < 200_000 and not name.startswith("tests/")
     }
 
@@ -164,9 +164,9 @@ class Planner:
         for step in chosen:
             touched = self._touches(step.statement) & wanted or step.names.reads & setters
             step.needed = bool(touched or step.names.reads & _LOOKS_UP_NAMES)
-            imports = self._imports(step.names.modules, helpers | self.handouts)
-            plan.imports |= imports
-            plan.needed_imports |= imports if step.needed else set()
+        local = helpers | self.handouts
+        plan.imports = self._imports(chosen, local)
+        plan.needed_imports = self._imports([step for step in chosen if step.needed], local)
         return plan
 
     def _steps(self, notebook: Notebook, plan: Plan) -> Iterator[Step]:
@@ -245,9 +245,9 @@ class Planner:
         read = {name for step in own for name in step.names.uses}
         return (restored & read) - {name for step in own for name in step.names.binds}
 
-    def _imports(self, modules: set[str], local: Mapping[str, list[Statement]]) -> set[str]:
-        """Also what is imported by the handouts and helpers that these are."""
-        found = set(modules)
+    def _imports(self, steps: list[Step], local: Mapping[str, list[Statement]]) -> set[str]:
+        """What the steps import, directly or through handouts and helpers."""
+        found = {name for step in steps for name in step.names.modules}
         for _ in range(3):
             used = [m for m in local if any(f"{name}.".startswith(f"{m}.") for name in found)]
             found.update(name for m in used for s in local[m] for name in s.names.modules)

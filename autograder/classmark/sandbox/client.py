@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Any
 
 import classmark
 from classmark.errors import UserError
+from classmark.sandbox import ONE_THREAD
 from classmark.sandbox.channel import ORDER, frame, receive
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ _ENVIRONMENT = {
     "MALLOC_MMAP_THRESHOLD_": str(32 << 20),  # reuse the pages of temporary arrays
     "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # and fault them in 2 MB at a time
     "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
-    **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+    **ONE_THREAD,
 }
 _INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "SYSTEMROOT", "TMPDIR")
 

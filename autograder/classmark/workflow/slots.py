@@ -21,12 +21,12 @@ from msgspec import Struct
 import classmark
 from classmark.errors import UserError
 from classmark.results import Result
+from classmark.sandbox import ONE_THREAD
 from classmark.sandbox.client import CannotConfine
 from classmark.workflow.schemes import open_bundle
 from classmark.workflow.workers import died, serve
 
 IDLE_SECONDS = 15  # after which a slot closes by itself, in case its grader was killed
-_ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 class Terms(Struct, frozen=True):
@@ -77,7 +77,7 @@ class _Slot:
             self.process = subprocess.Popen(
                 [sys.executable, "-P", "-m", __name__, str(theirs.fileno())],
                 stdin=subprocess.DEVNULL,
-                env=os.environ | _ONE_THREAD,
+                env=os.environ | ONE_THREAD,
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,  # it outlives a killed worker just long enough to tidy up
             )
