@@ -23,10 +23,10 @@ from pathlib import Path
 from unittest.mock import patch
 
 from classmark.gradebook.store import Gradebook
-from classmark.grading.desk import Desk
+from classmark.grading.grader import Grader
+from classmark.jobs.autograders import open_autograder
+from classmark.lms.reading import read_path
 from classmark.sandbox.process import Process
-from classmark.submissions.reading import read_path
-from classmark.workflow.schemes import open_scheme
 
 Scores = dict[str, float]
 TOTAL = "(total)"
@@ -88,12 +88,12 @@ def own_work(bundle: Path, originals: list[Path], python: str | None) -> float:
         inside += time.perf_counter() - started if method == "resume" else 0
         return reply
 
-    with open_scheme(bundle, python) as scheme, closing(Desk(scheme, True)) as desk:
+    with open_autograder(bundle, python) as autograder, closing(Grader(autograder, True)) as grader:
         readers = [partial(read_path, path) for path in originals]
-        list(map(desk.grade, readers))  # pays for the imports
+        list(map(grader.grade, readers))  # pays for the imports
         with patch.object(Process, "order", timed):
             started = time.perf_counter()
-            list(map(desk.grade, readers))
+            list(map(grader.grade, readers))
             return inside / (time.perf_counter() - started)
 
 

@@ -3,9 +3,9 @@
 import sys
 from pathlib import Path
 
-from classmark.course.assignment import Course
+from classmark.assignment.assignment import Course
+from classmark.assignment.template import Template
 from classmark.files import write_whole
-from classmark.release.template import Template
 
 
 def main(folder: Path) -> None:

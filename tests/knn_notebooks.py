@@ -10,10 +10,11 @@ import zipfile
 from pathlib import Path
 from textwrap import dedent
 
-from classmark.course.assignment import Course
+from classmark.assignment.assignment import Course
+from classmark.assignment.template import Template
 from classmark.gradebook.store import Gradebook
-from classmark.notebook import Cell, write_notebook
-from classmark.release.template import Template
+from classmark.notebooks.cells import Cell
+from classmark.notebooks.writing import write_notebook
 
 REPOSITORY = Path(__file__).parents[1]
 KNN = Course.open(REPOSITORY).assignment("knn")

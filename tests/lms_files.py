@@ -4,10 +4,10 @@ import io
 import json
 import zipfile
 
-from classmark.course.deadline import Deadline
+from classmark.assignment.deadline import Deadline
 from classmark.gradebook.rows import Row
+from classmark.lms.find import find_submissions
 from classmark.results import Outline, Result
-from classmark.submissions.find import find_submissions
 
 OUTLINE = Outline("knn", "Nearest neighbours", (), 20.0)
 NAMES = ["Ash Synthetic", "Birch Synthétic", "Cedar Synthetic", "Elm Synthetic"]

@@ -5,7 +5,7 @@ import json
 import zipfile
 from dataclasses import dataclass, field
 
-from classmark.notebook import Cell
+from classmark.notebooks.cells import Cell
 from knn_notebooks import (
     ANSWERS,
     TEMPLATE,
@@ -192,7 +192,7 @@ CASES = {
     "exit()": scratch("exit()", "SystemExit"),
     "scratch sleep": scratch("import time\ntime.sleep(999)", "slept"),
     "many scratch loops": Case(notebook(*[ENDLESS] * 20), says=("took too long",)),
-    # Trouble in the cell of a correct function
+    # Problem in the cell of a correct function
     "colab import": around(
         "knn_predict",
         "from google.colab import drive\ndrive.mount('/content')\n",

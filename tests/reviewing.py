@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 SERVE = """
 import pathlib, sys
-from classmark.review.server import serve
+from classmark.site.server import serve
 _, folder, port, browser = sys.argv
 serve(pathlib.Path(folder), port=int(port), who="marker", open_browser=bool(browser))
 """

@@ -3,6 +3,7 @@
 from classmark.gradebook.marking import Marking
 from classmark.gradebook.scoring import Judgement
 from classmark.gradebook.store import Gradebook
+from classmark.gradebook.submission import Part, Submission
 from classmark.kit.outcome import Outcome
 from classmark.results import (
     GRADED,
@@ -14,7 +15,6 @@ from classmark.results import (
     RubricItem,
     WrittenAnswer,
 )
-from classmark.submissions.submission import Part, Submission
 
 WHY = QuestionOutline(
     "why_scale",

@@ -7,8 +7,8 @@ from pathlib import Path
 import classmark
 
 PACKAGE = Path(classmark.__file__).parent
-ORDER = """errors files kit results notebook course release submissions sandbox grading otter
-gradebook reports export review verify demo workflow api pytest_plugin cli __main__"""
+ORDER = """errors files kit results notebooks assignment release sandbox execution grading
+gradebook lms reports site verify demo jobs workflow pytest_plugin cli __main__"""
 RANK = {name: rank for rank, name in enumerate(ORDER.split())}
 
 

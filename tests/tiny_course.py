@@ -1,6 +1,6 @@
 """A small assignment with every kind of question, which verifies as it stands."""
 
-from classmark.course.assignment import Course
+from classmark.assignment.assignment import Course
 
 CONFIG = """\
 title = "Tiny"

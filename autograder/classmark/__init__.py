@@ -18,13 +18,13 @@ __all__ = [
 
 TYPE_CHECKING = False  # importing typing would slow down `classmark --help`
 if TYPE_CHECKING:
-    from classmark.api import build, grade_class, grade_one, read_grades
-    from classmark.course.solutions import mistake
+    from classmark.assignment.solutions import mistake
     from classmark.errors import UserError
     from classmark.gradebook.rows import Row
+    from classmark.jobs.api import build, grade_class, grade_one, read_grades
+    from classmark.jobs.classes import Summary
     from classmark.kit.outcome import Outcome
     from classmark.results import CheckResult, QuestionResult, Result
-    from classmark.workflow.classes import Summary
 
 _HOMES = {
     "CheckResult": "results",
@@ -32,13 +32,13 @@ _HOMES = {
     "QuestionResult": "results",
     "Result": "results",
     "Row": "gradebook.rows",
-    "Summary": "workflow.classes",
+    "Summary": "jobs.classes",
     "UserError": "errors",
-    "build": "api",
-    "grade_class": "api",
-    "grade_one": "api",
-    "mistake": "course.solutions",
-    "read_grades": "api",
+    "build": "jobs.api",
+    "grade_class": "jobs.api",
+    "grade_one": "jobs.api",
+    "mistake": "assignment.solutions",
+    "read_grades": "jobs.api",
 }
 
 

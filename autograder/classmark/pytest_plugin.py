@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 import pytest
 
 if TYPE_CHECKING:
-    from classmark.course.checks import Bench
+    from classmark.assignment.checks import CheckSetup
     from classmark.kit.subject import Exchange
 
-_OPEN = pytest.StashKey[dict[Path, "tuple[Bench, Exchange]"]]()
+_OPEN = pytest.StashKey[dict[Path, "tuple[CheckSetup, Exchange]"]]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -26,13 +26,13 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
 
 
-def _open(node: pytest.Item | pytest.Collector) -> "tuple[Bench, Exchange] | None":
+def _open(node: pytest.Item | pytest.Collector) -> "tuple[CheckSetup, Exchange] | None":
     folder, config = node.path.parent, node.config
     opened = config.stash.setdefault(_OPEN, {})
     if folder in opened or not (folder / "assignment.toml").is_file():
         return opened.get(folder)
-    from classmark.course.assignment import Course
-    from classmark.course.checks import Bench
+    from classmark.assignment.assignment import Course
+    from classmark.assignment.checks import CheckSetup
     from classmark.errors import Refused, UserError
     from classmark.kit import fixtures
 
@@ -43,8 +43,8 @@ def _open(node: pytest.Item | pytest.Collector) -> "tuple[Bench, Exchange] | Non
     config.add_cleanup(stack.close)
     try:
         assignment = Course.find(folder).assignment(folder.name)
-        bench = stack.enter_context(closing(Bench(assignment)))
-        student = bench.local(bench.solutions.reference)
+        setup = stack.enter_context(closing(CheckSetup(assignment)))
+        student = setup.local(setup.solutions.reference)
         if notebook := config.getoption("notebook"):
             from classmark.grading.loaded import load_file
 
@@ -53,7 +53,7 @@ def _open(node: pytest.Item | pytest.Collector) -> "tuple[Bench, Exchange] | Non
             )
     except (UserError, Refused) as error:
         pytest.exit(str(error), returncode=pytest.ExitCode.USAGE_ERROR)
-    opened[folder] = bench, student
+    opened[folder] = setup, student
     return opened[folder]
 
 

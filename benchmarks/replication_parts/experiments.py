@@ -9,8 +9,8 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 
-from classmark.course.assignment import Course
-from classmark.course.solutions import Solutions
+from classmark.assignment.assignment import Course
+from classmark.assignment.solutions import Solutions
 
 Array = np.ndarray
 COURSE = Course.open(Path(__file__).parents[2])

@@ -7,7 +7,7 @@ from math import isnan
 import numpy as np
 import pandas as pd
 
-from classmark.course.figures import read_figures
+from classmark.assignment.figures import read_figures
 
 from .experiments import COURSE, printed, reference
 

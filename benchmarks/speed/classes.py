@@ -9,10 +9,12 @@ from functools import cache
 from pathlib import Path
 
 import machine
-from classmark.course.assignment import Assignment, Course
+from classmark.assignment.assignment import Assignment, Course
 from classmark.demo.synthetic import Planted, write_class
 from classmark.gradebook.store import Gradebook
-from classmark.notebook import Cell, read_notebook, write_notebook
+from classmark.notebooks.cells import Cell
+from classmark.notebooks.reading import read_notebook
+from classmark.notebooks.writing import write_notebook
 from classmark.results import QuestionResult
 
 COURSE = Course.open(Path(__file__).resolve().parents[2])

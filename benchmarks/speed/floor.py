@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from classmark.notebook import read_notebook
+from classmark.notebooks.reading import read_notebook
 
 
 def own_seconds(path: Path, checks: list[list[str]]) -> float:

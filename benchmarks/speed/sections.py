@@ -16,7 +16,7 @@ from translation import Translation
 
 import machine
 from classmark.kit.outcome import Outcome
-from classmark.notebook import Cell
+from classmark.notebooks.cells import Cell
 
 Rows = Iterator[tuple[str, str, str, str, str]]
 _FLOOR_SAMPLE = 32

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from classmark import kit
-from classmark.course.assignment import Assignment
-from classmark.course.checks import Checks
+from classmark.assignment.assignment import Assignment
+from classmark.assignment.checks import Checks
 from classmark.kit.fixtures import PUBLIC_SEED
 
 IMPORT = "from plain import fixtures as _fixtures"

@@ -9,8 +9,10 @@ from classes import Scores, cells_of
 from translation import Translation
 
 import machine
-from classmark.notebook import Cell, read_notebook, write_notebook
-from classmark.release.template import Template
+from classmark.assignment.template import Template
+from classmark.notebooks.cells import Cell
+from classmark.notebooks.reading import read_notebook
+from classmark.notebooks.writing import write_notebook
 
 # Loop-style work needs longer than the default for the lesson's plots.
 _CONFIG = b"c = get_config()\nc.ExecutePreprocessor.timeout = 600\n"

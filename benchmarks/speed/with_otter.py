@@ -8,8 +8,9 @@ from classes import Scores, cells_of
 from translation import PlainCheck, Translation
 
 import machine
-from classmark.notebook import Cell, write_notebook
-from classmark.release.template import Template
+from classmark.assignment.template import Template
+from classmark.notebooks.cells import Cell
+from classmark.notebooks.writing import write_notebook
 from classmark.release.zipping import make_zip
 
 

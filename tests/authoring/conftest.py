@@ -1,7 +1,7 @@
 import pytest
 
-from classmark.course.assignment import Course
-from classmark.course.starter import create_assignment
+from classmark.assignment.assignment import Course
+from classmark.assignment.starter import create_assignment
 
 
 class Draft:

@@ -12,9 +12,9 @@ import pytest
 from nbclient import NotebookClient
 
 import classmark
+from classmark.assignment.assignment import Course
+from classmark.assignment.template import Template
 from classmark.cli import main
-from classmark.course.assignment import Course
-from classmark.release.template import Template
 
 PICTURE = {"image/png": "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg=="}  # fmt: skip # noqa: E501
 QUESTIONS = """

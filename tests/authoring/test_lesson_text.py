@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from classmark.release.lesson import Lesson
+from classmark.assignment.lesson import Lesson
 
 HAND_WRITTEN = """\
 #!/usr/bin/env python

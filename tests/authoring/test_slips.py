@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import classmark
-from classmark.course.assignment import Course
+from classmark.assignment.assignment import Course
 
 TOML, LESSON, REFERENCE = "assignment.toml", "lesson.py", "reference.py"
 PUBLIC, HIDDEN, MISTAKES = "test_public.py", "test_hidden.py", "mistakes.py"

@@ -14,10 +14,10 @@ import psutil
 import pytest
 from msgspec.structs import replace
 
+from classmark.assignment.template import Template
 from classmark.errors import UserError
-from classmark.grading.scheme import AssignmentScheme
-from classmark.release.template import Template
-from classmark.workflow import slots
+from classmark.grading.autograder import NativeAutograder
+from classmark.jobs import slots
 from tiny_course import TinyCourse
 
 pytest.importorskip("distributed")
@@ -201,7 +201,7 @@ def test_a_worker_with_another_numpy(cluster, course, tmp_path):
 
 @pytest.fixture
 def terms(course):
-    bundle = AssignmentScheme(course.assignment).bundle()
+    bundle = NativeAutograder(course.assignment).bundle()
     yield slots.Terms("run", bundle, None, True, (), ("numpy",), slots.versions(["numpy"]))
     slots.close("run")
 

@@ -15,8 +15,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from classmark.course.assignment import Course
-from classmark.course.solutions import Solutions
+from classmark.assignment.assignment import Course
+from classmark.assignment.solutions import Solutions
 
 pytestmark = pytest.mark.skipif(
     not os.environ.get("CLASSMARK_DATA"), reason="CLASSMARK_DATA does not name the banknote data"

@@ -16,8 +16,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, minmax_scale
 
-from classmark.course.assignment import Course
-from classmark.course.solutions import Solutions
+from classmark.assignment.assignment import Course
+from classmark.assignment.solutions import Solutions
 
 ROOT = Path(__file__).parents[2]
 flowers, y = load_iris(return_X_y=True)

@@ -13,9 +13,9 @@ from sklearn.metrics.pairwise import additive_chi2_kernel
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
 
-from classmark.course.assignment import Course
-from classmark.course.checks import Checks
-from classmark.grading.hints import best_match
+from classmark.assignment.assignment import Course
+from classmark.assignment.checks import Checks
+from classmark.assignment.hints import best_match
 from classmark.verify.mistakes import known_verdicts
 
 ROOT = Path(__file__).parents[2]

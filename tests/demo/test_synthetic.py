@@ -8,12 +8,12 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from classmark.course.assignment import Course
+from classmark.assignment.assignment import Course
+from classmark.assignment.hints import best_match
+from classmark.assignment.template import Template
 from classmark.demo.synthetic import write_class
-from classmark.grading.hints import best_match
-from classmark.notebook import read_notebook
+from classmark.notebooks.reading import read_notebook
 from classmark.release.student import student_files
-from classmark.release.template import Template
 from classmark.verify.findings import is_caught
 from classmark.verify.mistakes import known_verdicts
 from classmark.verify.workers import opened

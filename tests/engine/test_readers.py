@@ -13,12 +13,14 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from classmark.errors import Refused
-from classmark.grading.parsing import Statement, parse_cell
 from classmark.kit.outcome import Outcome
 from classmark.kit.show import digest, show
-from classmark.kit.subject import Trouble, read_reply
+from classmark.kit.subject import Problem, read_reply
 from classmark.kit.wire import WireError, decode, encode
-from classmark.notebook import Cell, read_notebook, write_notebook
+from classmark.notebooks.cells import Cell
+from classmark.notebooks.reading import read_notebook
+from classmark.notebooks.statements import Statement, parse_cell
+from classmark.notebooks.writing import write_notebook
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
 atoms = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text()
@@ -77,7 +79,7 @@ def test_tables_and_generators_cross_unchanged():
 def test_any_reply_is_a_value_or_a_trouble(tree, blob):
     for reply in (message(tree, blob), message(["passed", tree, False], blob), blob):
         read = read_reply(reply)
-        if isinstance(read, Trouble):
+        if isinstance(read, Problem):
             assert read.verdict("f()").outcome not in (Outcome.PASSED, Outcome.FAULT)
         else:
             assert len(show(read[0])) < 5000

@@ -4,9 +4,9 @@ from contextlib import closing
 
 import pytest
 
-from classmark.course.assignment import Course
-from classmark.grading.desk import Desk
-from classmark.grading.scheme import AssignmentScheme
+from classmark.assignment.assignment import Course
+from classmark.grading.autograder import NativeAutograder
+from classmark.grading.grader import Grader
 from knn_notebooks import make_course, notebook
 
 ADDITIONS = {
@@ -22,25 +22,25 @@ def test_winner(student, expect):
 
 
 @pytest.fixture(scope="module")
-def desk(tmp_path_factory):
+def grader(tmp_path_factory):
     root = make_course(tmp_path_factory.mktemp("course"))
     with (root / "assignments/knn/assignment.toml").open("a") as config:
         config.write("statement_seconds = 0.5\n")
     for name, text in ADDITIONS.items():
         with (root / name).open("a") as file:
             file.write(f"\n{text}")
-    with closing(Desk(AssignmentScheme(Course.open(root).assignment("knn")), True)) as opened:
+    with closing(Grader(NativeAutograder(Course.open(root).assignment("knn")), True)) as opened:
         yield opened
 
 
 @pytest.mark.parametrize("bug", ["return labels[0]", "raise ValueError", "while True: pass"])
 @pytest.mark.parametrize(("votes", "score"), [("[4, 9, 9]", 3), ("[4, 4, 9]", 0)])
-def test_charged_once(desk, bug, votes, score):
+def test_charged_once(grader, bug, votes, score):
     content = notebook(
         f"found = majority_vote(np.array({votes}))\nwinner = found",
         majority_vote=f"def majority_vote(labels):\n    {bug}",
     )
-    result = desk.grade(lambda: {"knn.ipynb": content})
+    result = grader.grade(lambda: {"knn.ipynb": content})
     scores = {question.name: question.score for question in result.questions}
     assert (scores["winner"], scores["knn_predict"]) == (score, 6)
     assert scores["majority_vote"] < 2

@@ -8,8 +8,8 @@ from classmark.gradebook.marking import Marking
 from classmark.gradebook.rubric import Conflict
 from classmark.gradebook.scoring import Item, Judgement, points_for
 from classmark.gradebook.store import Gradebook
+from classmark.gradebook.submission import Submission
 from classmark.results import Image, Result, RubricItem
-from classmark.submissions.submission import Submission
 from small_book import OUTLINE, WHY, graded_book, mark, result, submission
 
 DISTANCE, VOTE, _ = OUTLINE.questions

@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from classmark.errors import UserError
 from classmark.gradebook.store import Gradebook, Move
+from classmark.gradebook.submission import Submission
 from classmark.results import Image, Result
-from classmark.submissions.submission import Submission
 from small_book import OUTLINE, graded_book, mark, result, submission
 
 

@@ -200,7 +200,7 @@ def test_a_broken_submission_is_told_what_to_do(image, container, files):
 
 
 @pytest.mark.parametrize(
-    "name", ["classmark/grading/desk.py", "course/assignments/knn/test_hidden.py"]
+    "name", ["classmark/grading/grader.py", "course/assignments/knn/test_hidden.py"]
 )
 def test_a_broken_grader_takes_the_blame(image, container, knn_release, name):
     edit(container / "source" / name, "\nimport ", "\nimport no_such_module, ")

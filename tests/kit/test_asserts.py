@@ -3,9 +3,9 @@
 import pytest
 
 from classmark.kit.fixtures import Data, Trial
-from classmark.kit.host import Host
 from classmark.kit.outcome import Outcome
-from classmark.kit.subject import Link, chosen
+from classmark.kit.responder import Responder
+from classmark.kit.subject import Conversation, chosen
 from classmark.kit.suite import collect
 
 CHECKS = """
@@ -39,8 +39,8 @@ def run(tmp_path_factory):
     checks = {check.item.name: check for check in collect([path])}
 
     def run(name, **namespace):
-        link = Link(Host(namespace).answer, ["pick"], {"pick": ["A", "B"]})
-        return checks[f"test_{name}"].run(Trial(link, None, "seed", Data(path.parent)))
+        conversation = Conversation(Responder(namespace).answer, ["pick"], {"pick": ["A", "B"]})
+        return checks[f"test_{name}"].run(Trial(conversation, None, "seed", Data(path.parent)))
 
     return run
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from classmark.course.deadline import Deadline, read_moment, with_options
+from classmark.assignment.deadline import Deadline, read_moment, with_options
 from classmark.errors import UserError
-from classmark.submissions.reading import read_files
+from classmark.lms.reading import read_files
 from lms_files import download, find, sheet, write
 
 POLICY = {"due": "2027-03-14 23:59", "late_penalty": 10}

@@ -1,10 +1,10 @@
 import pytest
 
 from classmark.errors import UserError
-from classmark.export import export_sheet
 from classmark.gradebook.store import Gradebook
+from classmark.gradebook.submission import Part, Submission
+from classmark.lms.export import export_sheet
 from classmark.results import GRADED, Result
-from classmark.submissions.submission import Part, Submission
 from lms_files import NAMES, OUTLINE, download, find, row, sheet, write
 
 SYSTEMS = ["canvas", "moodle", "blackboard", "brightspace"]

@@ -5,7 +5,7 @@ import msgspec
 import pytest
 
 from classmark.errors import UserError
-from classmark.submissions.reading import fingerprint, read_files
+from classmark.lms.reading import fingerprint, read_files
 from lms_files import NAMES, download, find, notebook, write, zipped
 
 NB = notebook()

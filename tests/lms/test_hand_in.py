@@ -1,7 +1,7 @@
 """Every student's export has the same name, so their folder says whose it is."""
 
-from classmark.course.deadline import Deadline
-from classmark.submissions.find import find_submissions
+from classmark.assignment.deadline import Deadline
+from classmark.lms.find import find_submissions
 from knn_notebooks import notebook, zipped
 
 

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from classmark.errors import Refused
-from classmark.submissions.reading import fingerprint, read_files
-from classmark.submissions.zips import Budget, read_zip
+from classmark.lms.reading import fingerprint, read_files
+from classmark.notebooks.zips import Budget, read_zip
 from lms_files import find, write, zipped
 
 
@@ -100,7 +100,7 @@ def test_forked_workers_share_one_reading_of_the_zip(tmp_path, monkeypatch):
     files = {f"s_{n}_{n}_knn.ipynb": str(n) * 500 for n in range(3000, 3300)}
     found = list(find(write(tmp_path / "x.zip", files)).values())
     read_files(found[0])
-    monkeypatch.setattr("classmark.submissions.reading.open_zip", None)
+    monkeypatch.setattr("classmark.lms.reading.open_zip", None)
     with multiprocessing.get_context("fork").Pool(3) as pool:
         contents = pool.map(read_files, found, chunksize=5)
     assert contents == [{"knn.ipynb": content.encode()} for content in files.values()]

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from classmark.errors import UserError
-from classmark.submissions.people import rate_header
-from classmark.submissions.table import read_table
+from classmark.lms.people import rate_header
+from classmark.lms.table import read_table
 from lms_files import download, find, sheet, write
 
 ROSTER = "id,name,email\n007,Ash Synthétic,a@example.edu\nb,Birch Synthetic,b@example.edu\n"

@@ -7,8 +7,8 @@ from contextlib import chdir, closing
 import pytest
 from otter.cli import cli
 
-from classmark.grading.desk import Desk
-from classmark.workflow.schemes import open_scheme
+from classmark.grading.grader import Grader
+from classmark.jobs.autograders import open_autograder
 
 
 def doctests(name, *cases, **options):
@@ -96,16 +96,16 @@ def notebook():
 
 
 @pytest.fixture(scope="session")
-def desk(altered):
+def grader(altered):
     path = altered({"classmark.toml": "seconds = 0.5\nmemory_mb = 300"}, assignment_name="hw")
-    with open_scheme(path) as scheme, closing(Desk(scheme, confined=True)) as desk:
-        yield desk
+    with open_autograder(path) as autograder, closing(Grader(autograder, confined=True)) as grader:
+        yield grader
 
 
 @pytest.fixture(scope="session")
-def grade(desk, notebook):
+def grade(grader, notebook):
     def run(*cells, name="hw.ipynb", files=(), assignment="hw"):
         content = notebook(*cells, metadata={"otter": {"assignment_name": assignment}})
-        return desk.grade(lambda: {name: content, **dict(files)})
+        return grader.grade(lambda: {name: content, **dict(files)})
 
     return run

@@ -14,9 +14,9 @@ from otter.test_files import GradingResults, OKTestFile
 
 from classmark.errors import UserError
 from classmark.gradebook.store import Gradebook
-from classmark.grading.desk import Desk
-from classmark.otter.bundle import OtterConfig
-from classmark.workflow.schemes import open_bundle, open_scheme
+from classmark.grading.grader import Grader
+from classmark.grading.otter.bundle import OtterConfig
+from classmark.jobs.autograders import open_autograder, open_bundle
 
 BEGIN, END = "md:<!-- BEGIN QUESTION -->\n\n", "md:<!-- END QUESTION -->\n\n"
 PLACEHOLDER = "md:_Type your answer here, replacing this text._"
@@ -39,7 +39,7 @@ PLACEHOLDER = "md:_Type your answer here, replacing this text._"
     ],
 )
 def test_refusals_name_their_cause(altered, files, config, told):
-    with pytest.raises(UserError, match=told), open_scheme(altered(files, **config)):
+    with pytest.raises(UserError, match=told), open_autograder(altered(files, **config)):
         pass
 
 
@@ -47,23 +47,26 @@ def test_another_python_is_searched_and_then_used(altered, notebook, tmp_path, m
     monkeypatch.chdir(tmp_path)
     venv.create(tmp_path / "env", symlinks=True)
     path = altered({"requirements.txt": "only-here==2", "tests/z.py": FIRST_FORMAT})
-    with pytest.raises(UserError, match="neither a Python"), open_scheme(path, "no-such-python"):
+    with (
+        pytest.raises(UserError, match="neither a Python"),
+        open_autograder(path, "no-such-python"),
+    ):
         pass
     lacking = pytest.raises(UserError, match=r"lacks: otter-grader.*only-here")
-    with lacking, open_scheme(path, "env"):
+    with lacking, open_autograder(path, "env"):
         pass
     [packages] = tmp_path.glob("env/lib/*/site-packages")
     (packages / "ours.pth").write_text("\n".join(p for p in sys.path if p.endswith("-packages")))
     (packages / "only_here.py").write_text("import numpy\nnumpy.set_printoptions(precision=5)")
     (packages / "only_here-2.dist-info").mkdir()
     (packages / "only_here-2.dist-info/METADATA").write_text("Name: only-here\nVersion: 2")
-    with open_scheme(path, "env") as scheme:
-        travelled = pickle.loads(pickle.dumps(scheme))
-    with closing(Desk(travelled, confined=True)) as desk:
+    with open_autograder(path, "env") as autograder:
+        travelled = pickle.loads(pickle.dumps(autograder))
+    with closing(Grader(travelled, confined=True)) as grader:
 
         def score(first):
             work = notebook(first, "import numpy\nanswer = numpy.get_printoptions()['precision']")
-            return desk.grade(lambda: {"hw.ipynb": work}).auto
+            return grader.grade(lambda: {"hw.ipynb": work}).auto
 
         # What the package does on import reaches only those who import it.
         assert [score(first) for first in ("import only_here", "", "import only_here")] == [1, 0, 1]
@@ -116,8 +119,8 @@ def test_manual_questions_reach_the_gradebook(altered, notebook, tmp_path):
     assert row.result.answers[1].text.startswith("Like this:\n\n````python\nsquare =")
     assert row.result.answers[1].text.endswith("````\n\nToo far down.")
 
-    with open_scheme(path) as scheme:
-        assert b"token" not in scheme.source.files["otter_config.json"]
+    with open_autograder(path) as autograder:
+        assert b"token" not in autograder.source.files["otter_config.json"]
         (tmp_path / "classmark.toml").write_text("name = 'another'")
-        with open_bundle(scheme.bundle(), tmp_path / "autograder.zip") as travelled:
+        with open_bundle(autograder.bundle(), tmp_path / "autograder.zip") as travelled:
             assert travelled.outline == outline

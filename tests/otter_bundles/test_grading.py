@@ -131,9 +131,9 @@ def test_autoreload_follows_a_module_that_the_notebook_rewrites(grade):
     assert scores(grade(*cells)) == {"square": 2}
 
 
-def test_a_script_is_one_cell(desk):
+def test_a_script_is_one_cell(grader):
     script = f"# %%\n{SQUARE}\n# %%\n1 / 0\n# %%\n{MEAN}"
-    assert scores(desk.grade(lambda: {"hw.py": script.encode()})) == {"square": 2}
+    assert scores(grader.grade(lambda: {"hw.py": script.encode()})) == {"square": 2}
 
 
 def test_the_assignments_name_is_checked(grade):

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from classmark.gradebook.marking import Marking
 from classmark.gradebook.scoring import Judgement
 from classmark.gradebook.store import Gradebook
+from classmark.gradebook.submission import Part, Submission
 from classmark.kit.outcome import Outcome
 from classmark.results import (
     GRADED,
@@ -21,7 +22,6 @@ from classmark.results import (
     RubricItem,
     WrittenAnswer,
 )
-from classmark.submissions.submission import Part, Submission
 
 PLOT = Image(
     "image/png",

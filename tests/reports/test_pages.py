@@ -4,10 +4,10 @@ import pytest
 from msgspec.structs import replace
 
 from browser import PHONE, chromium, open_page
+from classmark.gradebook.submission import Submission
 from classmark.kit.outcome import Outcome
 from classmark.reports.write import write_reports
 from classmark.results import CheckResult, CodeCell, Note, Result, WrittenAnswer
-from classmark.submissions.submission import Submission
 from reports.classroom import FAULT, NO_ROOT, NOTE, fill, graded, mark, question, submission
 
 MARKUP = '</script></title><!--<img src=x onerror="document.body.remove()">{{ 7*7 }}&amp;#?%'

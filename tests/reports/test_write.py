@@ -11,11 +11,11 @@ from msgspec.structs import replace
 
 from classmark.errors import UserError
 from classmark.gradebook.store import Gradebook
+from classmark.gradebook.submission import Submission
 from classmark.reports import forking
 from classmark.reports.names import page_names
 from classmark.reports.write import write_reports
 from classmark.results import Result
-from classmark.submissions.submission import Submission
 from reports.classroom import FAULT, NO_ROOT, NOTE, OUTLINE, fill, graded, mark, submission
 
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from classmark.review.prose import render
+from classmark.site.prose import render
 
 TAGS = {"p", "em", "strong", "s", "code", "pre", "blockquote", "ul", "ol", "li", "hr", "br"}
 TAGS |= {"table", "thead", "tbody", "tr", "th", "td", "span", "svg", "path"}

@@ -13,7 +13,7 @@ import pytest
 
 from classmark.errors import UserError
 from classmark.gradebook.lock import grading_lock
-from classmark.review.server import serve
+from classmark.site.server import serve
 from reviewing import reviewing
 from small_book import graded_book, result, submission
 

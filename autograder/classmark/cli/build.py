@@ -5,7 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from classmark.cli.choosing import assignments
-from classmark.workflow.building import build
+from classmark.jobs.building import build
 
 
 def run(args: Namespace) -> int:

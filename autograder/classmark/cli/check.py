@@ -6,10 +6,10 @@ from functools import partial
 from pathlib import Path
 
 from classmark.errors import UserError
-from classmark.grading.desk import Desk
+from classmark.grading.grader import Grader
+from classmark.jobs.autograders import open_autograder
+from classmark.lms.reading import read_path
 from classmark.reports.text import render_result
-from classmark.submissions.reading import read_path
-from classmark.workflow.schemes import open_scheme
 
 
 def run(args: Namespace) -> int:
@@ -18,9 +18,9 @@ def run(args: Namespace) -> int:
         raise UserError(f"{path} does not exist.")
     secrets = [str(Path(name).resolve()) for name in (args.path, args.assignment)]
     with (
-        open_scheme(args.assignment, args.python) as scheme,
-        closing(Desk(scheme, not args.unconfined, secrets)) as desk,
+        open_autograder(args.assignment, args.python) as autograder,
+        closing(Grader(autograder, not args.unconfined, secrets)) as grader,
     ):
-        result = desk.grade(partial(read_path, path))
-        print(render_result(result, scheme.outline, staff=args.staff or result.retry))
+        result = grader.grade(partial(read_path, path))
+        print(render_result(result, autograder.outline, staff=args.staff or result.retry))
     return int(result.auto is None)

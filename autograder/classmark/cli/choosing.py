@@ -4,8 +4,8 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from classmark.course.assignment import Assignment, Course
-from classmark.course.downloads import Unavailable
+from classmark.assignment.assignment import Assignment, Course
+from classmark.assignment.downloads import Unavailable
 from classmark.errors import UserError
 
 

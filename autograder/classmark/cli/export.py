@@ -4,9 +4,9 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from classmark.export import export_sheet
 from classmark.files import write_whole
 from classmark.gradebook.store import Gradebook
+from classmark.lms.export import export_sheet
 
 
 def run(args: Namespace) -> int:

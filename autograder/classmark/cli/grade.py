@@ -5,19 +5,19 @@ import time
 from argparse import Namespace
 from pathlib import Path
 
-from classmark.course.deadline import with_options
-from classmark.workflow.classes import Options, Summary, grade_class
-from classmark.workflow.schemes import open_scheme
+from classmark.assignment.deadline import with_options
+from classmark.jobs.autograders import open_autograder
+from classmark.jobs.classes import Options, Summary, grade_class
 
 _MOST_LISTED = 30
 
 
 def run(args: Namespace) -> int:
     started = time.monotonic()
-    with open_scheme(args.assignment, args.python) as scheme:
+    with open_autograder(args.assignment, args.python) as autograder:
         deadline = with_options(
-            scheme.deadline,
-            scheme.folder,
+            autograder.deadline,
+            autograder.folder,
             due=args.due,
             time_zone=args.time_zone,
             late_penalty=args.late_penalty,
@@ -26,7 +26,7 @@ def run(args: Namespace) -> int:
         )
         named = Path(args.assignment)
         options = Options(
-            Path(args.out or Path("grades", scheme.outline.name)),
+            Path(args.out or Path("grades", autograder.outline.name)),
             args.jobs,
             not args.unconfined,
             deadline,
@@ -35,7 +35,9 @@ def run(args: Namespace) -> int:
             args.python,
             (named,) if named.is_file() else (),
         )
-        summary = grade_class(scheme, [Path(path) for path in args.paths], options, show_progress)
+        summary = grade_class(
+            autograder, [Path(path) for path in args.paths], options, show_progress
+        )
     tell(summary, options.out, time.monotonic() - started)
     return 0
 

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from classmark.course.shipped import create_course
+from classmark.assignment.shipped import create_course
 
 
 def run(args: Namespace) -> int:

@@ -4,8 +4,8 @@ import os
 from argparse import Namespace
 from pathlib import Path
 
-from classmark.course.assignment import Course
-from classmark.course.starter import create_assignment
+from classmark.assignment.assignment import Course
+from classmark.assignment.starter import create_assignment
 
 
 def run(args: Namespace) -> int:

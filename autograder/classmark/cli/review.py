@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from classmark.review.server import serve
+from classmark.site.server import serve
 
 
 def run(args: Namespace) -> int:

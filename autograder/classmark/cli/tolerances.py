@@ -2,8 +2,8 @@
 
 import argparse
 
+from classmark.assignment.figures import read_figures
 from classmark.cli.choosing import assignments
-from classmark.course.figures import read_figures
 from classmark.errors import UserError
 from classmark.verify.tolerances import GRADINGS, measure, write_bands
 from classmark.verify.workers import opened

@@ -4,8 +4,8 @@ import argparse
 import sys
 from collections.abc import Iterator
 
+from classmark.assignment.checks import Checks
 from classmark.cli.choosing import assignments
-from classmark.course.checks import Checks
 from classmark.verify.fairness import verify_fairness
 from classmark.verify.findings import Finding
 from classmark.verify.mistakes import verify_mistakes

@@ -5,15 +5,15 @@ import random
 from functools import cache
 from typing import Literal, NamedTuple
 
-from classmark.course.checks import Checks
-from classmark.course.names import names_in, reach
-from classmark.course.source import Source
+from classmark.assignment.checks import Checks
+from classmark.assignment.hints import best_match
+from classmark.assignment.source import Source
+from classmark.assignment.template import Template
 from classmark.demo.lifting import Lifter, Statements
 from classmark.errors import UserError
-from classmark.grading.hints import best_match
 from classmark.kit.outcome import Outcome
 from classmark.kit.subject import Verdict
-from classmark.release.template import Template
+from classmark.notebooks.names import names_in, reach
 from classmark.verify.fairness import correct_sources
 from classmark.verify.findings import is_caught
 from classmark.verify.mistakes import known_verdicts

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 
-from classmark.course.assignment import Assignment
-from classmark.course.names import Definition
-from classmark.course.solutions import Mistake
-from classmark.course.source import Source
+from classmark.assignment.assignment import Assignment
+from classmark.assignment.solutions import Mistake
+from classmark.assignment.source import Source
+from classmark.notebooks.names import Definition
 
 Statements = tuple[str, ...]
 _STAFF_ONLY = ("reference", "classmark", "__future__")

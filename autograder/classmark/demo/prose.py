@@ -4,7 +4,7 @@ import random
 import re
 from typing import Literal
 
-from classmark.course.config import Question
+from classmark.assignment.config import Question
 
 Effort = Literal["full", "partial", "vague", "blank"]
 LABEL = "(Synthetic answer.)"

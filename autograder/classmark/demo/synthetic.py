@@ -8,14 +8,15 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from classmark.course.assignment import Assignment
-from classmark.course.checks import Checks
+from classmark.assignment.assignment import Assignment
+from classmark.assignment.checks import Checks
+from classmark.assignment.template import Template
 from classmark.demo.catalogue import Answer, Catalogue
 from classmark.demo.handwriting import Draft, commented
 from classmark.demo.prose import Effort, written_answer
 from classmark.files import write_whole
-from classmark.notebook import Cell, write_notebook
-from classmark.release.template import Template
+from classmark.notebooks.cells import Cell
+from classmark.notebooks.writing import write_notebook
 from classmark.verify.workers import opened
 
 _FULLY_RIGHT = 0.65

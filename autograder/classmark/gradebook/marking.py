@@ -13,7 +13,7 @@ from classmark.gradebook.history import Change, now, record
 from classmark.gradebook.rubric import Conflict, Rubric
 from classmark.gradebook.scoring import Item, Judgement, StoredMark, Work, basis_of, points_for
 from classmark.gradebook.store import Gradebook
-from classmark.submissions.submission import Submission
+from classmark.gradebook.submission import Submission
 
 LONGEST_COMMENT = 20_000
 

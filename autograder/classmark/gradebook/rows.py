@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
+from classmark.gradebook.submission import Submission
 from classmark.results import Result
-from classmark.submissions.submission import Submission
 
 
 class Mark(Struct, frozen=True):

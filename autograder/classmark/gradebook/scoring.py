@@ -7,8 +7,8 @@ from math import fsum
 from msgspec import Struct, msgpack
 
 from classmark.gradebook.rows import Mark, Row
+from classmark.gradebook.submission import Submission
 from classmark.results import GRADED, Outline, QuestionOutline, Result
-from classmark.submissions.submission import Submission
 
 MISSING = "missing"
 NOT_GRADED_YET = "not graded yet"

@@ -22,8 +22,8 @@ from classmark.gradebook.scoring import (
     points_for,
     summarise,
 )
+from classmark.gradebook.submission import Submission
 from classmark.results import Outline, Result
-from classmark.submissions.submission import Submission
 
 
 class Move(Struct, frozen=True):

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from classmark.course.assignment import Assignment
-from classmark.course.checks import Checks
+from classmark.assignment.answers import AnswerFinder
+from classmark.assignment.assignment import Assignment
+from classmark.assignment.checks import Checks
+from classmark.assignment.template import Template
 from classmark.errors import Refused
 from classmark.grading.plan import Planner
 from classmark.grading.questions import Scorer
@@ -12,12 +14,10 @@ from classmark.grading.recoveries import recovery_notes
 from classmark.grading.session import Session
 from classmark.grading.standins import StandIns
 from classmark.kit.outcome import Outcome
-from classmark.notebook import Notebook
-from classmark.release.template import Template
+from classmark.notebooks.cells import Notebook
+from classmark.notebooks.opening import Opened, open_submission
 from classmark.results import GRADED, Note, Result
 from classmark.sandbox.client import Sandbox
-from classmark.submissions.answers import AnswerFinder
-from classmark.submissions.opening import Opened, open_submission
 
 
 class Loader:

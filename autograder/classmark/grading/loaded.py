@@ -4,19 +4,19 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from classmark.course.assignment import Assignment
+from classmark.assignment.assignment import Assignment
+from classmark.assignment.template import Template
+from classmark.grading.autograder import NativeAutograder
 from classmark.grading.judge import Loader
-from classmark.grading.scheme import AssignmentScheme
 from classmark.grading.session import Arrangement
 from classmark.kit.subject import Exchange
-from classmark.release.template import Template
+from classmark.lms.reading import read_path
 from classmark.sandbox.client import Sandbox
-from classmark.submissions.reading import read_path
 
 
 @contextmanager
 def load_file(assignment: Assignment, path: Path, *, unconfined: bool) -> Iterator[Exchange]:
-    setup = AssignmentScheme(assignment).setup(not unconfined, [str(path.resolve())])
+    setup = NativeAutograder(assignment).setup(not unconfined, [str(path.resolve())])
     with (
         closing(Sandbox(setup)) as sandbox,
         Loader(Template(assignment)).load(read_path(path), sandbox) as (_, session),

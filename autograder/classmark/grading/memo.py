@@ -6,7 +6,7 @@ replies. Every call is still made; only pytest's share of the work is saved.
 
 from typing import NamedTuple
 
-from classmark.course.checks import Checks
+from classmark.assignment.checks import Checks
 from classmark.kit.outcome import Outcome
 from classmark.kit.subject import Exchange, Verdict
 from classmark.kit.suite import Check

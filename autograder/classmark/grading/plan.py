@@ -7,12 +7,12 @@ from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import chain
 
-from classmark.course.names import Names, names_in, reach
+from classmark.assignment.template import Template
 from classmark.errors import Refused
-from classmark.grading.parsing import Broken, Statement, parse_cell
 from classmark.kit.show import clip
-from classmark.notebook import Notebook
-from classmark.release.template import Template
+from classmark.notebooks.cells import Notebook
+from classmark.notebooks.names import Names, names_in, reach
+from classmark.notebooks.statements import Broken, Statement, parse_cell
 from classmark.results import CodeCell, Note
 
 MAX_STATEMENTS = 10_000

@@ -3,18 +3,17 @@
 import hashlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache
 
-from classmark.course.checks import Checks
-from classmark.course.names import reach
+from classmark.assignment.checks import Checks
+from classmark.assignment.hints import Hints
 from classmark.grading.examples import Examples
-from classmark.grading.hints import best_match
 from classmark.grading.memo import Memo
 from classmark.grading.session import Arrangement, Session
 from classmark.kit.outcome import Outcome
 from classmark.kit.show import clip
 from classmark.kit.subject import Verdict
 from classmark.kit.suite import Check
+from classmark.notebooks.names import reach
 from classmark.results import CheckResult, Note, QuestionResult
 
 _REPEATABLE = (Outcome.WRONG, Outcome.RAISED, Outcome.NOT_STARTED)
@@ -43,7 +42,7 @@ class Scorer:
         self.checks, self.assignment = checks, checks.assignment
         self.memo = Memo(checks)
         self.examples = Examples(self.memo)
-        self._known = cache(self._mistakes_verdicts)
+        self.hints = Hints(checks)
         # A check that the reference cannot pass says nothing about a student.
         self.faults: Mapping[Check, Verdict] = {
             check: verdict
@@ -144,16 +143,6 @@ class Scorer:
         text = f"{name} must be written from scratch, but it calls {library}, so it earns nothing."
         return Verdict(Outcome.BANNED, text, text, library)
 
-    def _mistakes_verdicts(self, question: str) -> dict[str, list[Verdict]]:
-        solutions = self.checks.solutions
-        students = {
-            mistake.name: self.checks.local(solutions.with_mistake(mistake))
-            for mistake in solutions.mistakes
-            if mistake.question == question
-        }
-        checks = self.checks.by_question[question]
-        return {name: [self.memo.run(c, one) for c in checks] for name, one in students.items()}
-
     def explain(self, session: Session, attempt: Attempt) -> tuple[QuestionResult, list[Note]]:
         """Call after `session.forget()`."""
         arrangement = attempt.arrangement
@@ -165,8 +154,8 @@ class Scorer:
         failures = [v.outcome for v in attempt.verdicts if v.outcome is not Outcome.PASSED]
         mistake = hint = example = behaviour = ""
         if again:
-            mistake = best_match(attempt.verdicts, self._known(name)) or ""
-            hint = next((m.hint for m in self.checks.solutions.mistakes if m.name == mistake), "")
+            if known := self.hints.match(name, attempt.verdicts):
+                mistake, hint = known.name, known.hint
             failed = [c for c, v in pairs if c.hidden and v.outcome in _REPEATABLE[:2]]
             example = self.examples.find(failed, session.exchange)
         if {Outcome.WRONG, Outcome.RAISED} & set(failures):

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from classmark.course.assignment import Assignment
+from classmark.assignment.assignment import Assignment
 from classmark.grading.plan import Plan, Step
 from classmark.grading.standins import StandIns
-from classmark.kit.host import failure
 from classmark.kit.outcome import Outcome
+from classmark.kit.responder import failure
 from classmark.kit.show import clip
-from classmark.kit.subject import Trouble, read_reply
+from classmark.kit.subject import Problem, read_reply
 from classmark.sandbox.client import Sandbox
 from classmark.sandbox.process import Process
 
@@ -39,7 +39,7 @@ class Session:
         self.assignment, self.sandbox, self.stand_ins = assignment, sandbox, stand_ins
         self.plan, self.files = plan, files
         self.limits = assignment.config.limits
-        self.troubles: dict[Step, Trouble] = {}
+        self.troubles: dict[Step, Problem] = {}
         self.definitions: dict[str, Step] = {}
         self.put_back: list[str] = []
         self.overwritten: set[str] = set()
@@ -88,7 +88,7 @@ class Session:
         cells = {cell.number: cell.source for cell in self.plan.code}
         rules = callables, banned, self._may_use(banned)
         opened = read_reply(process.order("open", dict(self.files), cells, *rules))
-        if isinstance(opened, Trouble):
+        if isinstance(opened, Problem):
             raise RuntimeError(f"the sandbox did not start: {opened.summary()}")
         from_lesson: set[str] = set()
         for step in self.plan.steps:
@@ -147,7 +147,7 @@ class Session:
             reply = read_reply(process.order(*order, seconds=seconds, relay=relay))
         if not self._as_written:
             return
-        if isinstance(reply, Trouble):
+        if isinstance(reply, Problem):
             self.troubles[step] = reply
         elif step.cell:
             new = reply[0] if isinstance(reply[0], list) else []
@@ -188,7 +188,7 @@ class Session:
                     return clip(text, 20_000), more
         return "", False
 
-    def why_undefined(self, question: str) -> Trouble | None:
+    def why_undefined(self, question: str) -> Problem | None:
         """What stopped the last attempt to define an answer that has no working definition."""
         if question in self.definitions:
             return None
@@ -205,13 +205,13 @@ class Session:
         return max(attempts, key=lambda attempt: attempt[:2])[2] if attempts else None
 
 
-def syntax_trouble(message: str, cell: int, line: int, code: str) -> Trouble:
-    return Trouble(
+def syntax_trouble(message: str, cell: int, line: int, code: str) -> Problem:
+    return Problem(
         Outcome.RAISED, "SyntaxError", clip(message, 200), cell, line, clip(code.strip(), 160)
     )
 
 
-def _placed(trouble: Trouble, step: Step) -> Trouble:
+def _placed(trouble: Problem, step: Step) -> Problem:
     if trouble.line:
         return trouble
     first = clip(step.statement.text.partition("\n")[0], 160)

@@ -6,10 +6,10 @@ in the judge's, since the student's code chooses the arguments.
 
 from collections.abc import Collection
 
-from classmark.course.source import Source
-from classmark.kit.host import failure
+from classmark.assignment.source import Source
 from classmark.kit.outcome import Outcome
-from classmark.kit.subject import Trouble, read_reply
+from classmark.kit.responder import failure
+from classmark.kit.subject import Problem, read_reply
 from classmark.sandbox.client import Sandbox
 from classmark.sandbox.process import Process, Relay
 
@@ -36,7 +36,7 @@ class StandIns:
                 self._process.close()
             self._process = self.sandbox.start(uses_scratch=False)
             reply = self._process.order("become_reference", self.reference.text, seconds=60)
-            if isinstance(trouble := read_reply(reply), Trouble):
+            if isinstance(trouble := read_reply(reply), Problem):
                 raise RuntimeError(
                     f"the reference does not load in the sandbox: {trouble.summary()}"
                 )

@@ -7,17 +7,17 @@ import numpy as np
 from .compare import Comparison, Difference, Freedom, fit_shape, numbers
 from .outcome import Outcome
 from .show import digest, show
-from .subject import Failure, Function, Link, Verdict
+from .subject import Conversation, Failure, Function, Verdict
 
 
-def wrong(link: Link, message: str, got: object) -> Verdict:
-    call = f"{link.story()}\n" if link.calls else ""
+def wrong(conversation: Conversation, message: str, got: object) -> Verdict:
+    call = f"{conversation.story()}\n" if conversation.calls else ""
     return Verdict(Outcome.WRONG, call + message, "", digest(got))
 
 
 class Expect:
-    def __init__(self, link: Link) -> None:
-        self._link = link
+    def __init__(self, conversation: Conversation) -> None:
+        self._conversation = conversation
 
     def __call__(
         self,
@@ -35,14 +35,18 @@ class Expect:
             Comparison(rtol, atol, up_to).check(got, want)
         except Difference as difference:
             message = f"{what}: {difference}" if what else str(difference)
-            raise Failure(wrong(self._link, message, difference.got)) from None
+            raise Failure(wrong(self._conversation, message, difference.got)) from None
 
     def that(self, condition: object, requirement: str) -> None:
         """Fail unless a property holds. Results that break the same one count as alike."""
         __tracebackhide__ = True
         if not condition:
-            got = f"\ngot {show(self._link.calls[-1].value)}" if self._link.calls else ""
-            raise Failure(wrong(self._link, requirement + got, requirement))
+            got = (
+                f"\ngot {show(self._conversation.calls[-1].value)}"
+                if self._conversation.calls
+                else ""
+            )
+            raise Failure(wrong(self._conversation, requirement + got, requirement))
 
     def array(self, got: object, shape: tuple[int | None, ...]) -> np.ndarray:
         """`got` as floats, or a failure unless it is numbers of this shape (None is any length)."""
@@ -51,14 +55,14 @@ class Expect:
         if array is None or (fitted := fit_shape(array, shape)) is None:
             found = show(got) if array is None else f"shape {array.shape}"
             message = f"expected numbers of shape {shape}, got {found}".replace("None,", "any,")
-            raise Failure(wrong(self._link, message, found))
+            raise Failure(wrong(self._conversation, message, found))
         return fitted
 
     def keeps_arguments(self, function: Function, /, *args: Any, **kwargs: Any) -> Any:
         """Call `function` and return its result; fail if it changed what it was given."""
         __tracebackhide__ = True
         value = function._call("watch", args, kwargs)
-        if self._link.calls[-1].changed:
+        if self._conversation.calls[-1].changed:
             message = "It changed an argument. Work on a copy, so that the caller's data is kept."
-            raise Failure(wrong(self._link, message, "changed"))
+            raise Failure(wrong(self._conversation, message, "changed"))
         return value

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from .expect import Expect
-from .subject import Link, Subject
+from .subject import Conversation, Subject
 
 MARK = "question(name, points=1): the question that a check grades, and its share of the points"
 PUBLIC_SEED = "public"
@@ -44,8 +44,8 @@ class Data:
 class Trial:
     """What one run of one check works with."""
 
-    student: Link
-    reference: Link | None
+    student: Conversation
+    reference: Conversation | None
     seed: str
     data: Data
     figures: dict[str, tuple[float, float]] = field(default_factory=dict)  # printed, tolerance
@@ -72,10 +72,10 @@ def student(request: pytest.FixtureRequest) -> Subject:
 
 @pytest.fixture
 def reference(request: pytest.FixtureRequest) -> Subject:
-    link = request.node.stash[TRIAL].reference
-    if link is None:
+    conversation = request.node.stash[TRIAL].reference
+    if conversation is None:
         raise RuntimeError("Students have no reference, so only hidden checks can use it.")
-    return Subject(link)
+    return Subject(conversation)
 
 
 @pytest.fixture

@@ -14,9 +14,9 @@ from typing import Any
 import numpy as np
 
 from .fixtures import PUBLIC_SEED, Data, Trial
-from .host import Host
 from .outcome import Outcome
-from .subject import Link, Verdict, chosen
+from .responder import Responder
+from .subject import Conversation, Verdict, chosen
 from .suite import Check, collect
 
 _HERE = Path(__file__).parent
@@ -56,7 +56,7 @@ def run_public_checks(namespace: dict[str, Any], question: str) -> None:
         raise NotYet(f"{question} has not been defined yet. Fill in its cell and run it.")
     if choices and not chosen(answer, choices):
         raise NotYet(f"{question} must be one of these strings: {', '.join(choices)}.")
-    host, data = Host(namespace), Data(_HERE.parent / "data")
+    responder, data = Responder(namespace), Data(_HERE.parent / "data")
     checks = [check for check in _checks() if check.question == question]
     names = answer.__code__.co_names if inspect.isfunction(answer) else ()
     if not checks and names == ("NotImplementedError",):
@@ -64,8 +64,8 @@ def run_public_checks(namespace: dict[str, Any], question: str) -> None:
     states = random.getstate(), np.random.get_state()  # checking must not disturb the notebook
     verdicts = []
     for check in checks:
-        link = Link(host.answer, manifest["variables"], manifest["choices"])
-        verdicts.append(check.run(Trial(link, None, PUBLIC_SEED, data)))
+        conversation = Conversation(responder.answer, manifest["variables"], manifest["choices"])
+        verdicts.append(check.run(Trial(conversation, None, PUBLIC_SEED, data)))
     random.setstate(states[0])
     np.random.set_state(states[1])
     passed = sum(verdict.outcome is Outcome.PASSED for verdict in verdicts)

@@ -39,7 +39,7 @@ class Failure(AssertionError):
         self.verdict = verdict
 
 
-class Trouble(NamedTuple):
+class Problem(NamedTuple):
     """A reply that holds no value."""
 
     outcome: Outcome
@@ -68,10 +68,10 @@ class Trouble(NamedTuple):
         return Verdict(self.outcome, "\n".join(lines), brief, f"{self.outcome} {self.kind}")
 
 
-GARBLED = Trouble(Outcome.CRASHED, message="Its process sent something that is not a result.")
+GARBLED = Problem(Outcome.CRASHED, message="Its process sent something that is not a result.")
 
 
-def read_reply(reply: bytes, find: Callable[[Any], object] = repr) -> tuple[Any, bool] | Trouble:
+def read_reply(reply: bytes, find: Callable[[Any], object] = repr) -> tuple[Any, bool] | Problem:
     """A value and whether the arguments changed, or else the trouble. The bytes may be anything."""
     try:
         match decode(reply, find):
@@ -81,7 +81,7 @@ def read_reply(reply: bytes, find: Callable[[Any], object] = repr) -> tuple[Any,
                 outcome in _BRIEFS or outcome == Outcome.RAISED
             ):
                 cell, line = (n if type(n) is int and 0 < n < 10**5 else None for n in (cell, line))
-                return Trouble(
+                return Problem(
                     Outcome(outcome),
                     clip(kind, 60),
                     clip(message, 500),
@@ -115,7 +115,7 @@ class Call:
         return self.name if self.args is None else show_call(self.name, self.args, self.kwargs)
 
 
-class Link:
+class Conversation:
     """One check's conversation with one body of code."""
 
     def __init__(
@@ -145,10 +145,10 @@ class Link:
         request = encode([action, target, args, call.kwargs, not self.calls], _key_of)
         self.calls.append(call)
         reply = read_reply(self.exchange(request), lambda key: Handle(self, key, call))
-        if isinstance(reply, Trouble):
+        if isinstance(reply, Problem):
             # So that `pytest.raises(ValueError)` sees what the code raised.
             bases = (Failure, *(error for error in _CATCHABLE if error.__name__ == reply.kind))
-            raise type("Failure", bases, {"link": self})(reply.verdict(self.story()))
+            raise type("Failure", bases, {"conversation": self})(reply.verdict(self.story()))
         call.value, call.changed = reply
         if action == "get" and call.name in self.choices:
             call.value = chosen(call.value, self.choices[call.name]) or call.value
@@ -158,13 +158,13 @@ class Link:
 class Function:
     """A function or class that is known by name."""
 
-    def __init__(self, link: Link, name: str) -> None:
-        self._link, self._name = link, name
+    def __init__(self, conversation: Conversation, name: str) -> None:
+        self._conversation, self._name = conversation, name
 
     def _call(self, action: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         __tracebackhide__ = True
         target = self if isinstance(self, Handle) else self._name
-        return self._link.ask(action, target, Call(self._name, args, kwargs))
+        return self._conversation.ask(action, target, Call(self._name, args, kwargs))
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         __tracebackhide__ = True
@@ -177,15 +177,15 @@ class Function:
 class Handle(Function):
     """An object that stayed behind, such as a fitted model. It equals nothing but itself."""
 
-    def __init__(self, link: Link, key: Any, origin: Call) -> None:
+    def __init__(self, conversation: Conversation, key: Any, origin: Call) -> None:
         self._key, self._kind = int(key[0]), clip(str.__str__(key[1]), 60)
-        super().__init__(link, origin.name if origin.args is None else self._kind)
+        super().__init__(conversation, origin.name if origin.args is None else self._kind)
 
     def __getattr__(self, name: str) -> Any:
         __tracebackhide__ = True
         if name.startswith("_"):
             raise AttributeError(name)
-        return self._link.ask("attribute", self, Call(f"{self._name}.{name}", None, {}))
+        return self._conversation.ask("attribute", self, Call(f"{self._name}.{name}", None, {}))
 
     def __setattr__(self, name: str, value: object) -> None:
         if not name.startswith("_"):
@@ -205,13 +205,13 @@ def _key_of(value: object) -> list[int]:
 class Subject:
     """The `student` and `reference` fixtures."""
 
-    def __init__(self, link: Link) -> None:
-        self._link = link
+    def __init__(self, conversation: Conversation) -> None:
+        self._conversation = conversation
 
     def __getattr__(self, name: str) -> Any:
         __tracebackhide__ = True
         if name.startswith("_"):
             raise AttributeError(name)
-        if name in self._link.variables:
-            return self._link.ask("get", name, Call(name, None, {}))
-        return Function(self._link, name)
+        if name in self._conversation.variables:
+            return self._conversation.ask("get", name, Call(name, None, {}))
+        return Function(self._conversation, name)

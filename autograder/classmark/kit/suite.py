@@ -64,20 +64,20 @@ class Check:
         return self._recorder.error
 
     def _verdict(self, trial: Trial) -> Verdict:
-        error, link = self._recorder.error, trial.student
+        error, conversation = self._recorder.error, trial.student
         if error is None:
             return Verdict(Outcome.PASSED)
-        in_reference = getattr(error, "link", link) is not link
+        in_reference = getattr(error, "conversation", conversation) is not conversation
         if isinstance(error, Failure) and not in_reference:
             return error.verdict
         skips = pytest.skip.Exception, pytest.xfail.Exception
-        if not link.calls or isinstance(error, (OSError, ImportError, NameError, *skips)):
+        if not conversation.calls or isinstance(error, (OSError, ImportError, NameError, *skips)):
             return Verdict(Outcome.FAULT, "".join(traceback.format_exception(error)))
-        got = link.calls[-1].value
+        got = conversation.calls[-1].value
         if in_reference or not isinstance(error, AssertionError | pytest.fail.Exception):
             # The check passes on the reference, so it was this result that it could not handle.
             reason = "is too large" if isinstance(error, WireError) else "has the wrong form"
-            return wrong(link, f"The result {reason}: got {show(got)}", got)
+            return wrong(conversation, f"The result {reason}: got {show(got)}", got)
         remark = str(error).partition("\n")[0]
         lines = [] if remark.startswith("assert ") or not remark else [clip(remark, 300)]
         if self._recorder.compared:
@@ -87,7 +87,7 @@ class Check:
             lines.append(f"expected {show(right)}, got {show(left)}")
         else:
             lines.append(f"got {show(got)}")
-        return wrong(link, "\n".join(lines), got)
+        return wrong(conversation, "\n".join(lines), got)
 
 
 def collect(files: Sequence[Path]) -> list[Check]:

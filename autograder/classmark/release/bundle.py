@@ -7,8 +7,8 @@ from importlib import metadata
 from pathlib import Path
 
 import classmark
-from classmark.course.assignment import Assignment
-from classmark.course.config import FORMAT
+from classmark.assignment.assignment import Assignment
+from classmark.assignment.config import FORMAT
 
 COURSE = "course"
 SCRIPTS = ("setup.sh", "run_autograder")
@@ -16,7 +16,7 @@ SCRIPTS = ("setup.sh", "run_autograder")
 _NEEDED = """ipython matplotlib msgspec numpy pandas pytest python-dateutil scikit-learn scipy
 statsmodels tqdm tzdata"""
 _OTTER_CONFIG = {
-    "plugins": ["classmark.workflow.otter_plugin.Classmark"],
+    "plugins": ["classmark.jobs.otter_plugin.OtterPlugin"],
     "show_hidden": True,
     "show_stdout": False,
 }
@@ -63,7 +63,7 @@ def _pins(assignment: Assignment) -> Iterable[str]:
             metadata.distribution(wanted.name)
         except (InvalidRequirement, metadata.PackageNotFoundError):
             problem = f"{text} is not installed. Install it beside classmark, or correct its name."
-            raise assignment.slip(problem, "packages", text) from None
+            raise assignment.error_at(problem, "packages", text) from None
     pins: dict[str, str] = {}
     while queue:
         requirement = queue.pop()

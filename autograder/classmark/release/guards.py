@@ -4,10 +4,10 @@ import ast
 import builtins
 from collections.abc import Iterator, Mapping
 
-from classmark.course.assignment import Assignment
-from classmark.course.names import names_in
-from classmark.course.source import Source
-from classmark.release.lesson import Lesson
+from classmark.assignment.assignment import Assignment
+from classmark.assignment.lesson import Lesson
+from classmark.assignment.source import Source
+from classmark.notebooks.names import names_in
 
 _GIVEN = {"grader", "os", "otter", "sys", *vars(builtins)}
 
@@ -24,22 +24,24 @@ def check_guards(
             for missing in sorted(set(_signature_names(ast.parse(stub))) - bound):
                 if "*" not in bound:
                     fix = "Import or define it in a cell above."
-                    raise lesson.slip(number, 1, f"the signature of {name} uses {missing}. {fix}")
+                    raise lesson.error_at(
+                        number, 1, f"the signature of {name} uses {missing}. {fix}"
+                    )
             bound.add(name)
         for node in tree.body:
             names = names_in(node)
             for taken in sorted(names.binds & assignment.questions.keys()):
                 fix = "Keep the solution in reference.py, or give this another name."
                 problem = f"this sets {taken}, which is the student's to write. {fix}"
-                raise lesson.slip(number, node.lineno, problem)
+                raise lesson.error_at(number, node.lineno, problem)
             guarded = "when_ready" in names.reads
             needs = sorted((names.reads - names.binds) & waiting.keys())
             if needs and not guarded:
                 problem = f"this needs {waiting[needs[0]]}, so put it inside `with when_ready():`."
-                raise lesson.slip(number, node.lineno, problem)
+                raise lesson.error_at(number, node.lineno, problem)
             for early in sorted(names.reads & assignment.automatic.keys() - bound):
                 problem = f"this uses {early} before it is asked. Move it below that question."
-                raise lesson.slip(number, node.lineno, problem)
+                raise lesson.error_at(number, node.lineno, problem)
             cause = next((waiting[n] for n in sorted(names.uses) if n in waiting), None)
             for target in names.binds:
                 # What a guarded block merely assigns again, such as a loop's variable, exists.

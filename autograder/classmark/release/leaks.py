@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from classmark.course.config import slip
-from classmark.course.names import Definition
-from classmark.course.source import Source
+from classmark.assignment.config import error_at
+from classmark.assignment.source import Source
+from classmark.assignment.template import Template
 from classmark.errors import Refused, UserError
-from classmark.notebook import read_notebook
-from classmark.release.template import Template
+from classmark.notebooks.names import Definition
+from classmark.notebooks.reading import read_notebook
 
 # Shorter code, such as `return X @ w`, turns up in honest lessons.
 MIN_SOLUTION = 24
@@ -86,5 +86,7 @@ def _leak(
             lines = cell.source.split("\n")
             start = max(n for n in range(len(lines)) if secret in _forms("\n".join(lines[n:])))
             problem = f"students would see this {what} (from {origin}). Take it out of the lesson."
-            return template.lesson.slip(number, start + 1, problem)
-    return slip(path, line, f"this {what} is also in the students' {name}. Take it out of there.")
+            return template.lesson.error_at(number, start + 1, problem)
+    return error_at(
+        path, line, f"this {what} is also in the students' {name}. Take it out of there."
+    )

@@ -11,11 +11,11 @@ from urllib.parse import unquote
 
 from packaging.utils import canonicalize_name
 
-from classmark.course.assignment import Assignment
-from classmark.course.config import slip
-from classmark.course.source import Source
+from classmark.assignment.assignment import Assignment
+from classmark.assignment.config import error_at
+from classmark.assignment.lesson import Lesson
+from classmark.assignment.source import Source
 from classmark.errors import UserError
-from classmark.release.lesson import Lesson
 
 _ALWAYS = {"IPython", "coursekit", "google", "matplotlib", "mpl_toolkits", "numpy", "otter"}
 _ALWAYS |= {"pandas", "pytest", *sys.stdlib_module_names}
@@ -26,11 +26,11 @@ _distributions = cache(metadata.packages_distributions)
 
 def check_needs(assignment: Assignment, lesson: Lesson) -> None:
     trees: list[tuple[ast.AST, Callable[[int, str], UserError]]] = [
-        (tree, partial(lesson.slip, number)) for number, tree in lesson.code()
+        (tree, partial(lesson.error_at, number)) for number, tree in lesson.code()
     ]
     modules = [assignment.folder / n for n in assignment.config.files if n.endswith(".py")]
     for path in [*sorted(assignment.folder.glob("test_public*.py")), *modules]:
-        trees.append((ast.parse(Source.read(path).text), partial(slip, path)))
+        trees.append((ast.parse(Source.read(path).text), partial(error_at, path)))
     for tree, complain in trees:
         for line, problem in _problems(assignment, tree):
             raise complain(line, problem)
@@ -38,7 +38,7 @@ def check_needs(assignment: Assignment, lesson: Lesson) -> None:
         prose = re.sub(r"`[^`\n]*`", "", cell.source) if cell.kind == "markdown" else ""
         for picture in _PICTURE.finditer(prose):
             if problem := _lacks_file(assignment, unquote(picture[1])):
-                raise lesson.slip(number, prose.count("\n", 0, picture.start()) + 1, problem)
+                raise lesson.error_at(number, prose.count("\n", 0, picture.start()) + 1, problem)
 
 
 def _problems(assignment: Assignment, tree: ast.AST) -> Iterator[tuple[int, str]]:

@@ -4,10 +4,10 @@ import json
 from pathlib import Path
 
 from classmark import kit
-from classmark.course.checks import Checks, check_slip
+from classmark.assignment.checks import Checks, error_in_check
+from classmark.assignment.template import Template
 from classmark.kit.outcome import Outcome
 from classmark.kit.public import hint_key
-from classmark.release.template import Template
 
 REQUIREMENTS = (
     "ipykernel",
@@ -75,7 +75,9 @@ def student_files(template: Template, checks: Checks) -> dict[str, bytes]:
         files[f"coursekit/checks/{path.name}"] = path.read_bytes()
     files[f"{assignment.name}.ipynb"] = template.notebook()
     for name in sorted(files.keys() & assignment.handouts.keys()):
-        raise assignment.slip(f"student.zip has a {name} of its own. Rename yours.", "files", name)
+        raise assignment.error_at(
+            f"student.zip has a {name} of its own. Rename yours.", "files", name
+        )
     own = all((assignment.folder / "data" / name).is_file() for name in assignment.config.data)
     if not own and (credit := assignment.course.root / "data/CREDITS.md").is_file():
         files["data/CREDITS.md"] = credit.read_bytes()
@@ -88,7 +90,7 @@ def _refuse_telling_choices(checks: Checks) -> None:
             verdicts = [checks.run(check, checks.local({name: choice})) for choice in choices]
             if any(verdict.outcome is not Outcome.PASSED for verdict in verdicts):
                 problem = f"is public, so students could try each choice of {name} until it passes."
-                raise check_slip(check, f"{problem} Move it to test_hidden.py.")
+                raise error_in_check(check, f"{problem} Move it to test_hidden.py.")
 
 
 def _manifest(checks: Checks) -> dict[str, object]:

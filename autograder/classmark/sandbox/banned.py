@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from types import FrameType, ModuleType
 from typing import Any
 
-_HOST = "classmark.kit.host"
+_HOST = "classmark.kit.responder"
 
 
 class Watch:

@@ -14,8 +14,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from types import FrameType, ModuleType
 
-from classmark.kit.host import Host, failure
 from classmark.kit.outcome import Outcome
+from classmark.kit.responder import Responder, failure
 from classmark.kit.wire import encode
 from classmark.sandbox import shims
 from classmark.sandbox.channel import ALLOWANCE, ORDER, REPLY, frame, receive
@@ -29,7 +29,7 @@ def done(value: object = None) -> bytes:
     return encode([Outcome.PASSED.value, value, False])
 
 
-class Guest(Host):
+class Guest(Responder):
     """An order names a method, whose result is the reply."""
 
     caught = BaseException

@@ -8,8 +8,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from classmark.kit.host import failure
 from classmark.kit.outcome import Outcome
+from classmark.kit.responder import failure
 from classmark.kit.wire import MAX_MESSAGE
 from classmark.sandbox.channel import ALLOWANCE, CALL, HEADER, ORDER, REPLY, STAND_IN, frame
 

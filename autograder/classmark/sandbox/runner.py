@@ -15,8 +15,8 @@ from typing import Any
 from numpy import asarray, ndarray
 from numpy.random import Generator
 
-from classmark.kit.host import cell_filename, failure
 from classmark.kit.outcome import Outcome
+from classmark.kit.responder import cell_filename, failure
 from classmark.kit.wire import decode, encode
 from classmark.sandbox import shims
 from classmark.sandbox.banned import Watch

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct, field
 
-from classmark.course.assignment import Assignment
-from classmark.course.config import convert, read_text, read_toml, slip
+from classmark.assignment.assignment import Assignment
+from classmark.assignment.config import convert, error_at, read_text, read_toml
 from classmark.verify.mutants import Mutant
 
 Key = tuple[str, str, str, int]
@@ -48,7 +48,7 @@ def read_equivalents(assignment: Assignment) -> dict[Key, int | None]:
     for table in tables:
         line = next(starts, None)
         if not str(table.get("reason", "")).strip():
-            raise slip(path, line, "give the reason why no input can tell this mutant apart.")
+            raise error_at(path, line, "give the reason why no input can tell this mutant apart.")
         lines[key_of(convert(table, Entry, path))] = line
     return lines
 

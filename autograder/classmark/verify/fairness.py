@@ -8,11 +8,11 @@ from functools import lru_cache
 from textwrap import indent
 from typing import Any, NamedTuple
 
-from classmark.course.assignment import Assignment
-from classmark.course.checks import Checks
-from classmark.course.names import Definition
-from classmark.course.source import Source
+from classmark.assignment.assignment import Assignment
+from classmark.assignment.checks import Checks
+from classmark.assignment.source import Source
 from classmark.kit.outcome import Outcome
+from classmark.notebooks.names import Definition
 from classmark.reports.wording import counted
 from classmark.verify.findings import Finding, name_of, place
 from classmark.verify.workers import shared_map

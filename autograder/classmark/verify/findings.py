@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from textwrap import indent
 
-from classmark.course.checks import Checks
+from classmark.assignment.checks import Checks
 from classmark.kit.outcome import Outcome
 from classmark.kit.subject import Verdict
 from classmark.kit.suite import Check

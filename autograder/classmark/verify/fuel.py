@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from classmark.kit.host import failure
 from classmark.kit.outcome import Outcome
+from classmark.kit.responder import failure
 from classmark.kit.subject import Exchange
 
 UNITS_PER_SECOND = 1_000_000  # roughly, for a loop over small arrays

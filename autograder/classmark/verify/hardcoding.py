@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from classmark.course.checks import Checks
+from classmark.assignment.checks import Checks
 from classmark.kit.show import is_table, show
-from classmark.kit.subject import Call, Handle, Link
+from classmark.kit.subject import Call, Conversation, Handle
 from classmark.kit.suite import Check
 from classmark.verify.findings import passed
 
@@ -101,7 +101,7 @@ def hard_codings(checks: Checks, question: str) -> dict[str, str]:
     }
 
 
-class _Listener(Link):
+class _Listener(Conversation):
     """Takes notes, in the form that `_ByHeart` reads, while the reference answers."""
 
     def __init__(self, checks: Checks) -> None:

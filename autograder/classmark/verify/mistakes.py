@@ -1,7 +1,7 @@
 """Every known mistake loses points, and is told apart from the others."""
 
-from classmark.course.checks import Checks
-from classmark.grading.hints import best_match
+from classmark.assignment.checks import Checks
+from classmark.assignment.hints import best_match
 from classmark.kit.subject import Verdict
 from classmark.verify.findings import Finding, is_caught
 

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from classmark.course.assignment import Assignment
-from classmark.course.source import Piece, Source
+from classmark.assignment.assignment import Assignment
+from classmark.assignment.source import Piece, Source
 
 _OPERATORS: dict[type, tuple[type, ...]] = {
     ast.Add: (ast.Sub,),

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from textwrap import indent
 
-from classmark.course.checks import Checks
+from classmark.assignment.checks import Checks
 from classmark.kit.outcome import Outcome
 from classmark.kit.subject import Verdict
 from classmark.verify.equivalent import entry_for, equivalents_path, key_of, read_equivalents

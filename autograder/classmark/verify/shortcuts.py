@@ -1,6 +1,6 @@
 """Doing nothing earns nothing, and copying the public examples earns little."""
 
-from classmark.course.checks import Checks
+from classmark.assignment.checks import Checks
 from classmark.verify.findings import Finding, name_of, passed
 from classmark.verify.hardcoding import best_hard_coding
 

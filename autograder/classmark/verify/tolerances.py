@@ -10,9 +10,9 @@ import numpy as np
 import tomlkit
 from numpy.typing import NDArray
 
-from classmark.course.assignment import Assignment
-from classmark.course.checks import Checks, check_slip
-from classmark.course.config import read_text
+from classmark.assignment.assignment import Assignment
+from classmark.assignment.checks import Checks, error_in_check
+from classmark.assignment.config import read_text
 from classmark.files import write_whole
 from classmark.kit.outcome import Outcome
 from classmark.verify.workers import shared_map
@@ -110,5 +110,5 @@ def _grading(checks: Checks, number: int) -> list[tuple[str, float]]:
             verdict = check.run(trial)
             if verdict.outcome is not Outcome.PASSED:
                 problem = f"fails the reference, whatever the tolerance:\n{verdict.message}"
-                raise check_slip(check, problem)
+                raise error_in_check(check, problem)
     return readings.all

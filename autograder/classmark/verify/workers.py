@@ -11,8 +11,8 @@ from concurrent.futures.process import BrokenProcessPool
 from functools import cache, partial
 from typing import TypeVar
 
-from classmark.course.assignment import Assignment, Course
-from classmark.course.checks import Checks
+from classmark.assignment.assignment import Assignment, Course
+from classmark.assignment.checks import Checks
 from classmark.errors import UserError
 
 Item = TypeVar("Item")

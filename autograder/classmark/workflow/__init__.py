@@ -1,1 +1,1 @@
-"""Whole jobs, from files to files: build an assignment, grade a class, answer Gradescope."""
+"""Only the name that is stored in bundles of course format 1 built by classmark 0.1."""

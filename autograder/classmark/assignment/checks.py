@@ -1,0 +1,158 @@
+"""An assignment's checks, collected once and ready to run against any code."""
+
+import contextlib
+import traceback
+import warnings
+from typing import Any
+
+from classmark.assignment.assignment import Assignment
+from classmark.assignment.checkfiles import refuse_lost_checks, refuse_stray_files
+from classmark.assignment.config import error_at, suggestion
+from classmark.assignment.figures import read_figures
+from classmark.assignment.solutions import Solutions, raised_in
+from classmark.errors import UserError
+from classmark.kit.fixtures import PUBLIC_SEED, Data, Trial
+from classmark.kit.responder import Responder
+from classmark.kit.subject import Conversation, Exchange, Failure, Verdict, chosen
+from classmark.kit.suite import Check, CollectionError, collect
+
+_CACHE_BYTES = 64 << 20
+_FIXTURES = ["student", "reference", "expect", "rng", "data", "figure"]
+
+
+def error_in_check(check: Check, problem: str) -> UserError:
+    line = check.item.function.__code__.co_firstlineno
+    return error_at(check.item.path, line, f"{check.item.name} {problem}")
+
+
+class CheckSetup:
+    """Sets up trials: the reference, the data and the seed that a check is given."""
+
+    def __init__(self, assignment: Assignment) -> None:
+        self.assignment = assignment
+        self.solutions = Solutions(assignment)
+        self.data = Data(self.solutions.folder / "data")
+        self.figures = {n: (f.printed, f.tolerance) for n, f in read_figures(assignment).items()}
+        self._reference = self.local(self.solutions.reference)
+        self._replies: dict[bytes, bytes] = {}
+        self._cached_bytes = 0
+
+    def close(self) -> None:
+        self.solutions.close()
+
+    def local(self, namespace: dict[str, Any]) -> Exchange:
+        """Trusted code, called in this process through the same border as a student's."""
+        responder = Responder(namespace)
+
+        def exchange(request: bytes) -> bytes:
+            with contextlib.chdir(self.solutions.folder), warnings.catch_warnings(action="ignore"):
+                return responder.answer(request)
+
+        return exchange
+
+    def reference(self, request: bytes) -> bytes:
+        """The reference's reply, worked out once for the whole class."""
+        if (reply := self._replies.get(request)) is None:
+            reply = self._reference(request)
+            stateless = b'{"object":' not in request + reply
+            if stateless and self._cached_bytes < _CACHE_BYTES:
+                self._replies[request] = reply
+                self._cached_bytes += len(request) + len(reply)
+        return reply
+
+    def trial(self, hidden: bool, student: Exchange, seed: str | None = None) -> Trial:
+        values = self.assignment.variables, self.assignment.choices
+        if not hidden:
+            return Trial(Conversation(student, *values), None, PUBLIC_SEED, self.data)
+        seed = self.assignment.seed if seed is None else seed
+        conversations = Conversation(student, *values), Conversation(self.reference, *values)
+        return Trial(*conversations, seed, self.data, self.figures)
+
+
+class Checks(CheckSetup):
+    def __init__(self, assignment: Assignment) -> None:
+        super().__init__(assignment)
+        refuse_stray_files(assignment)
+        if not assignment.check_files:
+            raise UserError(f"{assignment.folder} has no test_public.py or test_hidden.py.")
+        try:
+            with self.solutions.importable():
+                collected = collect(assignment.check_files)
+        except CollectionError as error:
+            raise raised_in(error.__cause__ or error, assignment.folder) from error
+        refuse_lost_checks(assignment, collected)
+        for name, choices in assignment.choices.items():
+            if not chosen(self.solutions.reference[name], choices):
+                source = self.solutions.source
+                problem = f"{name} must be one of its choices: {', '.join(map(repr, choices))}."
+                raise error_at(source.path, source.defining([name])[-1].node.lineno, problem)
+        self.by_question: dict[str, list[Check]] = {name: [] for name in assignment.automatic}
+        for check in collected:
+            self._validate(check)
+            self.by_question[check.question].append(check)
+        self.points: dict[Check, float] = {}
+        for name, checks in self.by_question.items():
+            if not (shares := sum(check.points for check in checks)):
+                fix = f'Add a test marked @pytest.mark.question("{name}") to test_hidden.py.'
+                raise assignment.error_at(
+                    f"{name} has no check with points. {fix}", "questions", name
+                )
+            for check in checks:
+                self.points[check] = assignment.questions[name].points * check.points / shares
+
+    def _validate(self, check: Check) -> None:
+        if not check.question:
+            raise error_in_check(check, 'grades no question. Add @pytest.mark.question("NAME").')
+        if check.question not in self.by_question:
+            advice = suggestion(check.question, list(self.by_question))
+            problem = f"grades {check.question}, which assignment.toml has no checked question for."
+            raise error_in_check(check, f"{problem} {advice}")
+        if not isinstance(check.points, int | float) or check.points < 0:
+            raise error_in_check(check, "needs points that are a number, 0 or more.")
+        mark = next(check.item.iter_markers("question"))
+        if len(mark.args) > 1 or mark.kwargs.keys() - {"points"}:
+            raise error_in_check(check, 'has a mark that must read question("NAME", points=1).')
+        marks = [mark.name for mark in check.item.iter_markers()]
+        if marks.count("question") > 1:
+            raise error_in_check(check, "is marked for two questions. Write a check for each.")
+        for name in {"skip", "skipif", "xfail"}.intersection(marks):
+            fix = "Take the mark off, or delete the check."
+            raise error_in_check(check, f"is marked {name}, but every check must count. {fix}")
+        known = {"request", *check.item._fixtureinfo.name2fixturedefs}
+        for name in sorted(set(check.item.fixturenames) - known):
+            advice = f"{suggestion(name, _FIXTURES)} Fixtures of your own go in the same file."
+            raise error_in_check(check, f"asks for {name}, which is not a fixture. {advice}")
+        if not check.hidden and "reference" in check.item.fixturenames:
+            fix = "Write out the expected value, or move the check to test_hidden.py."
+            raise error_in_check(
+                check, f"is public but uses the reference, which students lack. {fix}"
+            )
+
+    def run(self, check: Check, student: Exchange, seed: str | None = None) -> Verdict:
+        return check.run(self.trial(check.hidden, student, seed))
+
+    def why_reference_fails(self, check: Check) -> UserError:
+        """Why the reference fails `check`, at the line of the check where it does."""
+        told = self.run(check, self.reference).message
+        error, path = check.error, check.item.path
+        if error is None:
+            return error_in_check(check, "passes only at times. Draw its inputs from `rng`.")
+        if not isinstance(error, AssertionError):  # a student would only hear "the wrong form"
+            told = f"{type(error).__name__}: {error}"
+        fix = "Correct the check, or the reference."
+        if type(error).__name__ in ("Skipped", "XFailed"):
+            fix = "Every check must count, so it may not skip."
+        elif not isinstance(error, Failure) and "truth value" in told:
+            fix = "Compare arrays and data frames with expect(got, want)."
+        lines = [
+            f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == str(path)
+        ]
+        line = lines[-1] if lines else check.item.function.__code__.co_firstlineno
+        return error_at(path, line, f"{check.item.name} fails on the reference:\n{told}\n{fix}")
+
+    def run_local(
+        self, question: str, namespace: dict[str, Any], seed: str | None = None
+    ) -> list[Verdict]:
+        """One question's checks on trusted code."""
+        student = self.local(namespace)
+        return [self.run(check, student, seed) for check in self.by_question[question]]

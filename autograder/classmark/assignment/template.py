@@ -1,0 +1,182 @@
+"""The student's notebook: the lesson, with a stub and a check where it names a question."""
+
+import json
+import re
+from collections.abc import Mapping
+from functools import cached_property
+
+from classmark.assignment.assignment import Assignment
+from classmark.assignment.config import suggestion
+from classmark.assignment.lesson import Lesson
+from classmark.assignment.solutions import read_reference
+from classmark.assignment.source import Source
+from classmark.notebooks.cells import Cell
+from classmark.notebooks.writing import write_notebook
+from classmark.results import Outline, QuestionOutline
+
+PLACEHOLDER = "*Double-click this cell, and type your answer in place of this sentence.*"
+_MARKER = re.compile(r"#\s*question\s*:\s*(\S+)", re.IGNORECASE)
+
+_START = """\
+# Run this cell first. It needs no changes.
+import os
+import sys
+
+if "google.colab" in sys.modules and not os.path.isdir("coursekit"):
+    import shutil
+    import subprocess
+
+    from google.colab import files
+
+    print("Choose the student.zip that this notebook came in.")
+    for upload in files.upload():
+        shutil.unpack_archive(upload)
+    needed = ["otter-grader>=7,<8", "pytest>=8.4,<10"{extra}]
+    subprocess.run([sys.executable, "-m", "pip", "install", "-q", *needed])
+
+import otter
+from coursekit.lesson import in_jupyter, this_notebook, when_ready
+
+grader = otter.Notebook()"""
+
+_HAND_IN = """\
+## Hand in
+
+**Save the notebook**, then run the next cell and hand in the zip that it makes. Every question \
+also has hidden checks, which try other inputs and the cases that its text describes."""
+
+# Each export replaces the last, so the blank one from a first Run All is never handed in.
+_EXPORT = """\
+if "google.colab" in sys.modules:
+    print("Choose File > Download > Download .ipynb, and hand in that file.")
+else:
+    notebook_file = this_notebook("{name}.ipynb")
+    grader.export(notebook_file, "{name}_hand_in.zip", pdf=False, force_save=in_jupyter())"""
+
+
+def answer_id(question: str) -> str:
+    return f"answer-{question}"[:64]
+
+
+def answer_label(question: str) -> str:
+    """Visible, so that the answer is found even if its cell loses its id."""
+    return f"**Your answer** (`{question}`):"
+
+
+class Template:
+    def __init__(self, assignment: Assignment) -> None:
+        self.assignment = assignment
+        self.reference = read_reference(assignment)
+        self.prompts: dict[str, str] = {}
+        self.lesson = Lesson(assignment.lesson_path)
+        self.asked_in: dict[int, str] = {}  # by the number of the lesson's cell
+        self.cells = self._assemble()
+
+    def _assemble(self) -> list[Cell]:
+        assignment = self.assignment
+        cells: list[Cell] = []
+        placed = self.asked_in.values()
+        for number, cell in enumerate(self.lesson.cells):
+            marker = _MARKER.match(cell.source.strip()) if cell.kind == "code" else None
+            if marker is None:
+                if cell.source.strip():
+                    cells.append(cell._replace(id=f"lesson-{number + 1}"))
+                continue
+            name = marker[1]
+            if marker[0] != cell.source.strip():
+                fix = "Its solution goes in reference.py, and other code in the next cell."
+                raise self.lesson.error_at(
+                    number, 1, f"`{marker[0]}` must be alone in its cell. {fix}"
+                )
+            if name not in assignment.questions:
+                advice = suggestion(name, list(assignment.questions))
+                raise self.lesson.error_at(
+                    number, 1, f"assignment.toml has no question {name}. {advice}"
+                )
+            if name in placed:
+                raise self.lesson.error_at(
+                    number, 1, f"{name} is already in the lesson. Take one out."
+                )
+            self.asked_in[number] = name
+            question = assignment.questions[name]
+            if question.kind != "written":
+                cells.append(Cell("code", self.reference.stub(name, question), answer_id(name)))
+                cells.append(Cell("code", f'grader.check("{name}")', f"check-{name}"[:64]))
+            elif cells and cells[-1].kind == "markdown":
+                self.prompts[name] = cells[-1].source
+                cells.append(Cell("markdown", self._written(name, PLACEHOLDER), answer_id(name)))
+            else:
+                raise self.lesson.error_at(
+                    number, 1, f"ask {name} in a Markdown cell just above this one."
+                )
+        for name in (name for name in assignment.questions if name not in placed):
+            fix = f"Add a code cell `# question: {name}` to {assignment.lesson_path.name}."
+            raise assignment.error_at(f"{name} is not in the lesson. {fix}", "questions", name)
+        extra = "".join(f", {json.dumps(package)}" for package in assignment.config.packages)
+        # Not between a question and its answer.
+        after_title = int(cells[0].kind == "markdown" and not self.question_of(cells[1]))
+        cells.insert(after_title, Cell("code", _START.format(extra=extra), "start"))
+        export = Cell("code", _EXPORT.format(name=assignment.name), "export")
+        return [*cells, Cell("markdown", _HAND_IN, "hand-in"), export]
+
+    @staticmethod
+    def _written(name: str, text: str) -> str:
+        return f"{answer_label(name)}\n\n{text.strip()}"
+
+    @cached_property
+    def outline(self) -> Outline:
+        questions = tuple(
+            QuestionOutline(
+                name,
+                q.kind,
+                q.points,
+                q.extra_credit,
+                self.prompts.get(name, ""),
+                q.rubric,
+                q.answer,
+            )
+            for name, q in self.assignment.questions.items()
+        )
+        return Outline(
+            self.assignment.name,
+            self.assignment.config.title,
+            questions,
+            sum(q.points for q in questions if not q.extra_credit),
+            tuple(cell.source for cell in self.cells if cell.kind == "code"),
+        )
+
+    def answers(self, source: Source) -> dict[str, str]:
+        """The answer cells of someone who wrote `source`. Each helper comes with its first user."""
+        answers, written = {}, set()
+        for cell in self.cells:
+            name = self.question_of(cell)
+            if name in self.assignment.automatic and source.defining([name]):
+                pieces = source.answer(name, self.assignment.automatic)
+                texts = [piece.text for piece in pieces if piece.text not in written]
+                written.update(texts)
+                answers[name] = "\n\n\n".join(texts)
+        return answers
+
+    def question_of(self, cell: Cell) -> str:
+        return next((n for n in self.assignment.questions if answer_id(n) == cell.id), "")
+
+    def filled(self, answers: Mapping[str, str]) -> list[Cell]:
+        """The cells, with these answers (code, or Markdown for written questions) typed in."""
+        cells = []
+        for cell in self.cells:
+            if (name := self.question_of(cell)) in answers:
+                text = answers[name]
+                cell = cell._replace(
+                    source=text if cell.kind == "code" else self._written(name, text)
+                )
+            cells.append(cell)
+        return cells
+
+    def notebook(self, answers: Mapping[str, str] | None = None) -> bytes:
+        return write_notebook(
+            self.filled(answers or {}), self.assignment.name, self.lesson.metadata
+        )
+
+    def solution(self) -> bytes:
+        written = {name: self.assignment.questions[name].answer for name in self.prompts}
+        return self.notebook(self.answers(self.reference) | written)

@@ -1,0 +1,1 @@
+"""What comes from a learning management system (LMS), and what goes back to it."""

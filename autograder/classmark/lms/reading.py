@@ -1,0 +1,120 @@
+"""The bytes of a submission's files, from the disk or from the class's zip."""
+
+import hashlib
+import io
+import os
+import stat
+from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import IO, cast
+from urllib.parse import quote, unquote_to_bytes
+from zipfile import ZipFile
+
+from classmark.errors import Refused, UserError
+from classmark.gradebook.submission import Part, Submission
+from classmark.notebooks.zips import Budget, admit, is_litter, open_zip, read_member
+
+
+def read_files(submission: Submission) -> dict[str, bytes]:
+    """The handed-in files by name. A student's own zips stay closed."""
+    return _read(submission.parts, Budget())
+
+
+def read_path(path: Path) -> dict[str, bytes]:
+    """One student's file, or all that is in their folder."""
+    if not path.exists():
+        raise UserError(f"{path} does not exist.")
+    if not path.is_dir():
+        return _read([Part(_text(path.name), storable(str(path.resolve())))], Budget())
+    names = (found.relative_to(path).as_posix() for found in path.rglob("*") if not found.is_dir())
+    kept = sorted(name for name in names if not is_litter(name))
+    return _read((Part(_text(n), storable(str(path.resolve() / n))) for n in kept), Budget())
+
+
+def _text(name: str) -> str:
+    return name.encode(errors="replace").decode()
+
+
+def read_part(part: Part, budget: Budget) -> bytes:
+    return _read([part], budget)[part.name]
+
+
+def _read(parts: Iterable[Part], budget: Budget) -> dict[str, bytes]:
+    try:
+        # Everything is admitted before anything is read, so that a refusal is quick.
+        readers = {part.name: _reader(part, budget) for part in parts}
+        return {name: read() for name, read in readers.items()}
+    except OSError as error:
+        raise Refused(f"unreadable file: {error.strerror}") from None
+
+
+def fingerprint(submission: Submission) -> str:
+    """A digest of names and contents, wherever they lie. Never raises Refused."""
+    digest = hashlib.sha256()
+    try:
+        for name, content in sorted(read_files(submission).items()):
+            digest.update(f"{name!a} {len(content)}\n".encode())
+            digest.update(content)
+    except Refused as refusal:
+        digest.update(f"refused: {refusal}".encode())
+    return digest.hexdigest()[:32]
+
+
+def storable(path: str) -> str:
+    """An absolute path for a `Part`. Unzipping can leave names that are not Unicode."""
+    return path if path.isprintable() else "file:" + quote(os.fsencode(path))
+
+
+def _on_disk(path: str) -> str:
+    return os.fsdecode(unquote_to_bytes(path[5:])) if path.startswith("file:") else path
+
+
+def _reader(part: Part, budget: Budget) -> Callable[[], bytes]:
+    status = os.lstat(path := _on_disk(part.path))
+    if not stat.S_ISREG(status.st_mode):
+        raise Refused("link instead of a file" if stat.S_ISLNK(status.st_mode) else "not a file")
+    if part.member is None:
+        budget.spend(status.st_size)
+        return Path(path).read_bytes
+    archive, counts = _class_zip(path, status.st_size, status.st_mtime_ns)
+    if counts[part.member] != 1:
+        raise Refused("two files of one name" if counts[part.member] else "no longer in the zip")
+    member = archive.getinfo(part.member)
+    admit(member, budget)
+    return partial(read_member, archive, member)
+
+
+@lru_cache(maxsize=64)
+def _class_zip(path: str, size: int, _changed: int) -> tuple[ZipFile, Counter[str]]:
+    archive = open_zip(cast(IO[bytes], _Reopening(path, size)))
+    return archive, Counter(archive.namelist())
+
+
+class _Reopening(io.RawIOBase):
+    """A file that holds no descriptor between reads.
+
+    A forked process thus inherits the parsed table of contents, but neither a shared offset
+    nor an open door to the whole class's work.
+    """
+
+    def __init__(self, path: str, size: int) -> None:
+        self.path, self.size, self.position = path, size, 0
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        position = offset + (0, self.position, self.size)[whence]
+        if position < 0:
+            raise OSError("seek before the start of the file")
+        self.position = position
+        return position
+
+    def read(self, size: int = -1) -> bytes:
+        with open(self.path, "rb") as stream:
+            stream.seek(self.position)
+            content = stream.read(size)
+        self.position += len(content)
+        return content

@@ -1,1 +1,0 @@
-"""What students hand in: who sent it, when, and what is inside."""
