@@ -10,11 +10,19 @@ from classmark.assignment.config import suggestion
 from classmark.assignment.lesson import Lesson
 from classmark.assignment.solutions import read_reference
 from classmark.assignment.source import Source
-from classmark.notebooks.cells import Cell
+from classmark.notebooks.answers import AnswerFinder, Place, wording_record
+from classmark.notebooks.cells import Cell, Notebook
 from classmark.notebooks.writing import write_notebook
-from classmark.results import Outline, QuestionOutline
+from classmark.results import Note, Outline, QuestionOutline, WrittenAnswer
 
 PLACEHOLDER = "*Double-click this cell, and type your answer in place of this sentence.*"
+# The label and the placeholder, however an editor has wrapped them or written their emphasis.
+_LABEL = r"Your\s+answer[*_]{{0,2}}\s+\(`{name}`\):?"
+_FILLER = re.compile(
+    "[*_]{0,2}"
+    + _LABEL.format(name=r"[^`\n]{1,200}")
+    + "|[*_]?{}[*_]?".format(r"[\s#]+".join(map(re.escape, PLACEHOLDER.strip("*").split())))
+)
 _MARKER = re.compile(r"#\s*question\s*:\s*(\S+)", re.IGNORECASE)
 
 _START = """\
@@ -173,10 +181,34 @@ class Template:
         return cells
 
     def notebook(self, answers: Mapping[str, str] | None = None) -> bytes:
-        return write_notebook(
-            self.filled(answers or {}), self.assignment.name, self.lesson.metadata
-        )
+        metadata = self.lesson.metadata
+        if self.prompts:
+            given = (cell for cell in self.cells if not self.question_of(cell))
+            metadata = metadata | {"classmark": {"wording": wording_record(given)}}
+        return write_notebook(self.filled(answers or {}), self.assignment.name, metadata)
 
     def solution(self) -> bytes:
         written = {name: self.assignment.questions[name].answer for name in self.prompts}
         return self.notebook(self.answers(self.reference) | written)
+
+    def written_answers(self, notebook: Notebook) -> tuple[tuple[WrittenAnswer, ...], list[Note]]:
+        """The answers, and notes on those that are missing or were typed in an odd place."""
+        return self._finder.find(notebook, self.prompts)
+
+    @cached_property
+    def _finder(self) -> AnswerFinder:
+        places = {
+            name: Place(at - 1, at, (at,), re.compile(_LABEL.format(name=re.escape(name))))
+            for at, cell in enumerate(self.cells)
+            if (name := self.question_of(cell)) in self.prompts
+        }
+        ids = {cell.id for cell in self.cells}
+        names = "|".join(self.assignment.automatic) or "(?!)"
+        definition = re.compile(rf"(?m)^(?:(?:def|class) +(?:{names})\b|(?:{names}) *=)")
+
+        def is_lesson(cell: Cell) -> bool:
+            if cell.id in ids or cell.id.startswith(("lesson-", "answer-")):
+                return True
+            return cell.kind == "code" and bool(definition.search(cell.source))
+
+        return AnswerFinder(self.cells, places, _FILLER, is_lesson)

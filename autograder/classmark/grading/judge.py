@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from classmark.assignment.answers import AnswerFinder
 from classmark.assignment.assignment import Assignment
 from classmark.assignment.checks import Checks
 from classmark.assignment.template import Template
@@ -71,7 +70,6 @@ class Judge:
         self.checks = Checks(assignment)
         self.scorer = Scorer(self.checks)
         self.loader = Loader(self.template)
-        self.finder = AnswerFinder(self.template)
 
     def close(self) -> None:
         self.checks.close()
@@ -96,9 +94,8 @@ class Judge:
         if questions and all(question.outcome is Outcome.NOT_STARTED for question in questions):
             text = "No question is answered. Was the notebook saved before it was handed in?"
             notes.append(Note(text, attention=True))
-        answers = self.finder.find(opened.notebook.cells)
-        for name in sorted(self.template.prompts.keys() - {answer.name for answer in answers}):
-            notes.append(Note(f"The cell for the written answer {name} was not found."))
+        answers, written_notes = self.template.written_answers(opened.notebook)
+        notes += written_notes
         faulty = [question.name for question in questions if question.score is None]
         return Result(
             f"{Outcome.FAULT}: the checks of {', '.join(faulty)} do not work" if faulty else GRADED,

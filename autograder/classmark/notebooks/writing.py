@@ -24,7 +24,7 @@ def write_notebook(
             document["attachments"] = cell.attachments
         documents.append(document)
     metadata = (metadata or {}) | {
-        "classmark": {"assignment": assignment},
+        "classmark": (metadata or {}).get("classmark", {}) | {"assignment": assignment},
         "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
         "language_info": {"name": "python"},
     }

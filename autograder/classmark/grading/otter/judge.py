@@ -9,7 +9,7 @@ from classmark.errors import Refused
 from classmark.grading.otter.bundle import Bundle
 from classmark.grading.otter.cells import imports_in, runnables
 from classmark.grading.otter.running import Case, Run, Stop, Test, Tested
-from classmark.grading.otter.written import WrittenQuestions, blocks
+from classmark.grading.otter.written import WrittenQuestions
 from classmark.kit.outcome import Outcome
 from classmark.kit.show import clip
 from classmark.kit.subject import Problem
@@ -57,9 +57,9 @@ class OtterJudge:
         # otter adds them up in the order in which they ran, which can matter at a threshold.
         in_order = [*run.results.values(), *(r for r in results if r.test.name not in run.results)]
         earned, possible = sum(r.score for r in in_order), sum(r.test.possible for r in in_order)
-        answers = self.written.answers(notebook)
+        answers, written_notes = self.written.find(notebook)
         notes += _run_notes(run, opened.name)
-        notes += self._written_notes(notebook, {answer.name for answer in answers})
+        notes += written_notes
         return Result(
             GRADED,
             round(self.config.total(earned, possible), 6),
@@ -110,13 +110,6 @@ class OtterJudge:
         if case.hidden and not self.config.show_hidden:
             return CheckResult(case.title, True, case.points, outcome, brief, message)
         return CheckResult(case.title, case.hidden, case.points, outcome, message)
-
-    def _written_notes(self, notebook: Notebook, found: set[str]) -> Iterator[Note]:
-        for question in self.written.outline:
-            if question.name not in found:
-                yield Note(f"The cells for the written answer {question.name} were not found.")
-        if not self.bundle.handout and (count := len(blocks(notebook))):
-            yield Note(f"Manually graded questions ({count} here) are not part of this score.")
 
     def _total_notes(self, earned: float, possible: float) -> Iterator[Note]:
         config, tests = self.config, f"The tests gave {earned:g} of {possible:g} points"

@@ -1,118 +1,94 @@
 """otter's manually graded questions. They are not in the bundle, only marked in the notebooks."""
 
 import re
-from collections.abc import Collection
-from difflib import SequenceMatcher
-from typing import NamedTuple
+from collections.abc import Collection, Sequence
 
-from classmark.assignment.answers import written_answer
 from classmark.errors import UserError
 from classmark.grading.otter.bundle import SETTINGS, Bundle
+from classmark.notebooks.answers import AnswerFinder, Place
 from classmark.notebooks.cells import Cell, Notebook
-from classmark.results import QuestionOutline, WrittenAnswer
+from classmark.results import Note, QuestionOutline, WrittenAnswer
 
 _MARKER = re.compile(r"<!-- ?(BEGIN|END) QUESTION ?-->")
-_COMMENT = re.compile(r"(?s)<!--.{0,2000}?-->")
 _POINTS = re.compile(
     r"(?im)(?:_Points:_|^points:) *(\d+(?:\.\d+)?)|[(\[](\d+(?:\.\d+)?) *(?:points?|pts?)\b"
 )
-_PLACEHOLDER = re.compile(r"[_*]?(?:Type|Write) your answer here, replacing this text\.[_*]?")
+_PLACEHOLDER = re.compile(r"[_*]?(?:Type|Write) your answer here,\sreplacing this text\.[_*]?")
+# Comments that students write are theirs. These are the ones that otter writes.
+_FILLER = re.compile(rf"{_PLACEHOLDER.pattern}|(?s:<!--\s*(?:BEGIN|END) QUESTION.{{0,2000}}?-->)")
+_COMMENT = re.compile(r"(?s)<!--.{0,2000}?-->")
 
 
-class Block(NamedTuple):
-    heading: str  # the rest of the cell that opens the question
-    cells: list[Cell]
-    after: str = ""  # the rest of the cell that closes it
-
-    @property
-    def prompt(self) -> str:
-        return _COMMENT.sub("", self.heading).strip()
-
-
-def blocks(notebook: Notebook) -> list[Block]:
+def _places(cells: Sequence[Cell]) -> list[Place]:
     """The marked questions. Those with tests are marked only so that they reach otter's PDF."""
-    found: list[Block] = []
-    inside = False
-    for cell in notebook.cells:
-        markers = list(_MARKER.finditer(cell.source)) if cell.kind == "markdown" else []
-        if markers and markers[-1][1] == "BEGIN":
-            found.append(Block(cell.source[markers[-1].end() :], []))
-            inside = True
-        elif markers:
-            if inside and (before := cell.source[: markers[0].start()].strip()):
-                found[-1].cells.append(cell._replace(source=before))
-            if inside:
-                found[-1] = found[-1]._replace(after=cell.source[markers[0].end() :].strip())
-            inside = False
-        elif inside:
-            found[-1].cells.append(cell)
-    return [b for b in found if not any("grader.check(" in cell.source for cell in b.cells)]
+    markers = {
+        at: found[-1]
+        for at, cell in enumerate(cells)
+        if cell.kind == "markdown" and (found := _MARKER.findall(cell.source))
+    }
+    places = []
+    for prompt, end in zip(markers, [*markers, len(cells)][1:], strict=True):
+        inside = {at: cells[at] for at in range(prompt + 1, end)}
+        tested = any("grader.check(" in cell.source for cell in inside.values())
+        if markers[prompt] == "BEGIN" and not tested:
+            blanks = (
+                at for at, c in inside.items() if c.kind == "code" or _PLACEHOLDER.search(c.source)
+            )
+            places.append(Place(prompt, end - 1, tuple(blanks)))
+    return places
 
 
 class WrittenQuestions:
     def __init__(self, bundle: Bundle, tested: Collection[str]) -> None:
-        handout, solution, points = bundle.handout, bundle.solution, bundle.settings.written
-        self.given: dict[str, Block] = {}
-        for number, block in enumerate(blocks(handout) if handout else (), 1):
-            named = re.search(r"(?m)^name: *([\w.-]+)", block.heading)
-            self.given[named[1] if named else f"written_{number}"] = block
-        for name in points.keys() - self.given.keys():
-            known = ", ".join(self.given) or "none; name the handout with `notebook`"
+        self._has_handout = bundle.handout is not None
+        cells, points = bundle.handout.cells if bundle.handout else [], bundle.settings.written
+        places = {}
+        for number, place in enumerate(_places(cells), 1):
+            named = re.search(r"(?m)^name: *([\w.-]+)", _heading(cells[place.prompt]))
+            places[named[1] if named else f"written_{number}"] = place
+        for name in points.keys() - places.keys():
+            known = ", ".join(places) or "none; name the handout with `notebook`"
             raise UserError(f"{SETTINGS}: {name} is not among the written questions ({known}).")
-        models = {answer.name: answer.text for answer in self._find(solution)} if solution else {}
+        self._finder = AnswerFinder(cells, places, _FILLER, _has_marker)
+        models = self._finder.find(bundle.solution, places)[0] if bundle.solution else ()
         questions = (
             QuestionOutline(
                 name,
                 "written",
-                points.get(name, _stated_points(block)),
-                prompt=_prompt(block),
-                staff_answer=models.get(name, ""),
+                points.get(name, _stated_points(cells, place)),
+                prompt=_prompt(cells, place),
+                staff_answer=next((model.text for model in models if model.name == name), ""),
             )
-            for name, block in self.given.items()
+            for name, place in places.items()
         )
         self.outline = tuple(
             question for question in questions if question.points and question.name not in tested
         )
 
-    def answers(self, notebook: Notebook) -> tuple[WrittenAnswer, ...]:
-        """A question of which no trace is left has no entry, so that a person looks for it."""
-        counted = {question.name for question in self.outline}
-        return tuple(answer for answer in self._find(notebook) if answer.name in counted)
-
-    def _find(self, notebook: Notebook) -> list[WrittenAnswer]:
-        theirs, answers = blocks(notebook), []
-        for name, block in _paired(self.given, theirs).items():
-            given = self.given[name]
-            unchanged = {cell.source.strip() for cell in given.cells}
-            # Some answer in a marker's own cell. A cell that was given may hold their plot.
-            cells = [Cell("markdown", block.prompt), *block.cells]
-            cells.append(Cell("markdown", block.after.replace(given.after, "")))
-            own = [
-                cell._replace(source="")
-                if cell.source.strip() in unchanged
-                else cell._replace(source=_PLACEHOLDER.sub("", cell.source))
-                for cell in cells
-            ]
-            answers.append(written_answer(name, given.prompt, own))
-        return answers
+    def find(self, notebook: Notebook) -> tuple[tuple[WrittenAnswer, ...], list[Note]]:
+        """The answers, and notes on those that are missing or were typed in an odd place."""
+        if not self._has_handout and (count := len(_places(notebook.cells))):
+            text = f"Manually graded questions ({count} here) are not part of this score."
+            return (), [Note(text)]
+        return self._finder.find(notebook, [question.name for question in self.outline])
 
 
-def _paired(given: dict[str, Block], theirs: list[Block]) -> dict[str, Block]:
-    """By their prompts, and by position where a prompt was edited."""
-    names = list(given)
-    pairs: dict[str, Block] = {}
-    prompts = [block.prompt for block in given.values()], [block.prompt for block in theirs]
-    for _, start, end, first, last in SequenceMatcher(None, *prompts, autojunk=False).get_opcodes():
-        if end - start == last - first:
-            pairs |= dict(zip(names[start:end], theirs[first:last], strict=True))
-    return pairs
+def _has_marker(cell: Cell) -> bool:
+    return bool(_MARKER.search(cell.source))
 
 
-def _prompt(block: Block) -> str:
-    more = (cell.source for cell in block.cells if cell.kind == "markdown")
-    return _PLACEHOLDER.sub("", "\n\n".join([block.prompt, *more])).strip()
+def _heading(cell: Cell) -> str:
+    """The rest of the cell that opens a question."""
+    return str(_MARKER.split(cell.source)[-1])
 
 
-def _stated_points(block: Block) -> float:
-    stated = _POINTS.search(f"{block.heading}\n{_prompt(block)}")
+def _prompt(cells: Sequence[Cell], place: Place) -> str:
+    first, *rest = cells[place.prompt : place.last + 1]
+    more = (cell.source for cell in rest if cell.kind == "markdown")
+    text = "\n\n".join([_COMMENT.sub("", _heading(first)).strip(), *more])
+    return _PLACEHOLDER.sub("", text).strip()
+
+
+def _stated_points(cells: Sequence[Cell], place: Place) -> float:
+    stated = _POINTS.search(f"{_heading(cells[place.prompt])}\n{_prompt(cells, place)}")
     return float(stated[1] or stated[2]) if stated else 1.0  # otter's default
