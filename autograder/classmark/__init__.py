@@ -1,5 +1,8 @@
 """Automatic grading for machine-learning notebooks. docs/api.md describes these names."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 __version__ = "0.1.0"
 __all__ = [
     "CheckResult",
@@ -16,7 +19,7 @@ __all__ = [
     "read_grades",
 ]
 
-TYPE_CHECKING = False  # importing typing would slow down `classmark --help`
+# Each name is imported on first use, because a grading process needs none of them.
 if TYPE_CHECKING:
     from classmark.assignment.solutions import mistake
     from classmark.errors import UserError
@@ -49,6 +52,4 @@ def __dir__() -> list[str]:
 def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module 'classmark' has no attribute {name!r}")
-    from importlib import import_module
-
     return getattr(import_module(f"classmark.{_HOMES[name]}"), name)

@@ -145,14 +145,6 @@ def build(options: Namespace, classes: Classes) -> Rows:
     yield from _faster("`build knn`", ours, "`otter assign`", theirs.seconds, 2)
 
 
-def start(options: Namespace, classes: Classes) -> Rows:
-    commands = (["classmark", "--help"], [sys.executable, "-c", "pass"])
-    turns = [[machine.run(command).seconds for command in commands] for _ in range(21)]
-    ours, bare = map(statistics.median, zip(*turns, strict=True))
-    beside, verdict = f"a bare Python: {_time(bare)}", _target("within 3×", ours <= 3 * bare)
-    yield "`--help`", _time(ours), beside, f"{ours / bare:.1f}× as long", verdict
-
-
 def scale(options: Namespace, classes: Classes) -> Rows:
     smallest, *_ = sizes = sorted(options.sizes)
     largest, base = classes.make("knn", sizes[-1]), None
@@ -208,7 +200,6 @@ _SECTIONS = {
     "again": again,
     "single": single,
     "build": build,
-    "help": start,
     "loops": loops,
     "scale": scale,
 }

@@ -9,6 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from classmark.assignment.lesson import Lesson
+from classmark.errors import UserError
+from classmark.notebooks.cells import Cell
+from classmark.notebooks.writing import write_notebook
 
 HAND_WRITTEN = """\
 #!/usr/bin/env python
@@ -86,3 +89,45 @@ def test_whatever_jupytext_writes(tmp_path_factory, written):
     path = tmp_path_factory.getbasetemp() / "lesson.py"
     jupytext.write(nbformat.v4.new_notebook(cells=written), path, fmt="py:percent")
     assert_agrees(path)
+
+
+def lesson_of(folder, text):
+    (folder / "lesson.py").write_text(text, encoding="utf-8")
+    return Lesson(folder / "lesson.py")
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "# copy the array\n# why?\n# ls",
+        "def f():\n    # %% part\n    return 1",
+        "x\n# %%% inner\ny",
+    ],
+)
+def test_comments_stay_comments(tmp_path, source):
+    lesson = lesson_of(tmp_path, f"\n\n# %%[markdown]\n# Text\n\n# %%\n{source}\n")
+    assert [cell.source for cell in lesson.cells] == ["Text", source]
+
+
+@pytest.mark.parametrize("place", ["import os", "x = 1", "y = 7", "z = 3"])
+def test_an_error_points_at_its_line(tmp_path, place):
+    more = '# %%\n\n# %%\ntext = """\n# %%\n"""\n# %%\n\n\nz = 3\n'
+    text = (HAND_WRITTEN + more).replace(place, "oops oops")
+    line = text[: text.index("oops")].count("\n") + 1
+    with pytest.raises(UserError, match=rf"lesson\.py:{line}: "):
+        list(lesson_of(tmp_path, text).code())
+
+
+def test_a_header_need_not_be_yaml(tmp_path):
+    lesson = lesson_of(tmp_path, "# ---\n# title: Week 1: KNN\n# ---\n# %%\nx")
+    assert [(cell.source, cell.line) for cell in lesson.cells] == [("x", 5)]
+
+
+def test_an_option_that_jupytext_refuses_is_named(tmp_path):
+    with pytest.raises(UserError, match=r"lesson\.py: jupytext cannot read it: 'hidden'"):
+        lesson_of(tmp_path, '# %% jupyter="hidden"\nx')
+
+
+def test_a_notebook_that_jupyter_would_reject_is_not_written():
+    with pytest.raises(UserError, match=r"hw\.ipynb would not be valid, in .*jupyter"):
+        write_notebook([Cell("code", "x", metadata={"jupyter": "hidden"})], "hw")

@@ -111,7 +111,8 @@ def installations(public):
         shutil.copytree(REPOSITORY / name, checkout / name, ignore=shutil.ignore_patterns("__pyc*"))
     for name in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(REPOSITORY / name, checkout)
-    pins = [f"{name}=={version(name)}" for name in ("numpy", "msgspec", "pytest", "jinja2")]
+    needed = ("numpy", "msgspec", "pytest", "jinja2", "filelock", "jupytext", "pygments")
+    pins = [f"{name}=={version(name)}" for name in needed]
     found = {}
     for kind, options in (("checkout", ["-e"]), ("wheel", [])):
         run(*uv, "venv", "--python", python, public / kind / "venv")

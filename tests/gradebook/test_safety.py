@@ -82,6 +82,27 @@ def test_a_second_grader_is_turned_away(tmp_path):
     assert not being_graded(tmp_path)
 
 
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_forked_worker_does_not_keep_a_killed_graders_lock(tmp_path):
+    graded_book(tmp_path).close()
+    script = """
+import os, time
+with grading_lock(folder):
+    if os.fork() == 0:
+        print(os.getpid(), flush=True)
+    time.sleep(60)
+"""
+    with running(script, tmp_path) as grader:
+        worker = int(grader.stdout.readline())
+        try:
+            assert being_graded(tmp_path)
+            grader.kill()
+            grader.wait()
+            assert not being_graded(tmp_path)
+        finally:
+            os.kill(worker, 9)
+
+
 def test_writers_that_start_together_share_one_book(tmp_path):
     together = threading.Barrier(4)
 

@@ -164,7 +164,9 @@ def test_the_lesson_is_no_answer_however_it_was_saved(template):
             fresh().merge(0),
             fresh().delete(0),
             fresh().insert(0, fresh().cells[fresh().at - 1]),
-            fresh().insert(1000, new_code_cell("print(len(X), X.shape)")),
+            fresh().insert(
+                1000, new_code_cell("# see if it has the shape that I think\nprint(X.shape)")
+            ),
         ):
             for keep_ids in (True, False):
                 assert found(template, handout.saved(keep_ids, False)) == (blank, [])

@@ -1,7 +1,6 @@
 """The lesson as its author wrote it, with a way to point at any of its lines."""
 
 import ast
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -9,16 +8,13 @@ from typing import Any
 from classmark.assignment.config import error_at, read_text
 from classmark.assignment.source import syntax_problem
 from classmark.errors import Refused, UserError
-from classmark.notebooks.cells import Cell
+from classmark.notebooks.cells import Cell, Notebook
+from classmark.notebooks.percent import read_percent
 from classmark.notebooks.reading import read_notebook
 
 # The rest, such as outputs, timings and the kernel's name, tells of the author's own machine.
 _CELL_KEYS = ("cellView", "deletable", "editable", "jupyter", "slideshow")
 _NOTEBOOK_KEYS = ("authors", "rise", "title")
-# In percent text, magics and shell commands are written as comments.
-_COMMENTED_MAGIC = re.compile(
-    r"(?m)^(\s*)# ?(?=%{1,3}[A-Za-z]|! ?[A-Za-z.~$/{]|\w+ *= *[%!][A-Za-z])"
-)
 
 
 def _only(metadata: dict[str, Any] | None, keys: tuple[str, ...]) -> dict[str, Any]:
@@ -26,20 +22,21 @@ def _only(metadata: dict[str, Any] | None, keys: tuple[str, ...]) -> dict[str, A
 
 
 def _for_students(cell: Cell) -> Cell:
-    source = cell.source
-    if cell.kind == "code" and cell.line is not None:
-        source = _COMMENTED_MAGIC.sub(r"\1", source)
     # Jupyter keeps a picture after the text that showed it is deleted.
-    shown = cell.attachments if "attachment:" in source else None
+    shown = cell.attachments if "attachment:" in cell.source else None
     metadata = _only(cell.metadata, _CELL_KEYS)
-    return cell._replace(source=source, bundles=(), metadata=metadata, attachments=shown)
+    return cell._replace(bundles=(), metadata=metadata, attachments=shown)
 
 
 class Lesson:
     def __init__(self, path: Path) -> None:
         self.path = path
+        text = read_text(path)
         try:
-            notebook = read_notebook(path.name, read_text(path).encode())
+            if path.suffix == ".py":
+                notebook = Notebook(list(read_percent(text)), {})
+            else:
+                notebook = read_notebook(path.name, text.encode())
         except Refused as refusal:
             raise error_at(path, None, f"{refusal}.") from None
         self.cells = [_for_students(cell) for cell in notebook.cells]

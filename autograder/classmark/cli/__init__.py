@@ -2,6 +2,7 @@
 
 import os
 import sys
+from importlib import import_module
 
 from classmark.cli.parser import make_parser
 from classmark.errors import UserError
@@ -15,7 +16,7 @@ def main(argv: list[str] | None = None) -> int:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
     try:
-        module = __import__(f"classmark.cli.{args.command}", fromlist=["run"])
+        module = import_module(f"classmark.cli.{args.command}")
         return int(module.run(args))
     except UserError as error:
         print(f"classmark: {error}", file=sys.stderr)

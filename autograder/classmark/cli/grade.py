@@ -3,11 +3,12 @@
 import sys
 import time
 from argparse import Namespace
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from classmark.assignment.deadline import with_options
 from classmark.jobs.autograders import open_autograder
-from classmark.jobs.classes import Options, Summary, grade_class
+from classmark.jobs.classes import Graded, Options, Summary, grade_class
 
 _MOST_LISTED = 30
 
@@ -42,13 +43,18 @@ def run(args: Namespace) -> int:
     return 0
 
 
-def show_progress(done: int, total: int) -> None:
+def show_progress(results: Iterable[Graded], total: int) -> Iterator[Graded]:
+    """A bar in a terminal, and four lines in a log."""
     if sys.stderr.isatty():
-        bar = ("#" * (30 * done // total)).ljust(30)
-        line = f"Grading [{bar}] {done}/{total}"
-        print(f"\r{line if done < total else ' ' * len(line)}\r", end="", file=sys.stderr)
-    elif total >= 20 and 4 * done // total > 4 * (done - 1) // total:
-        print(f"Grading: {done}/{total}", file=sys.stderr)
+        from tqdm import tqdm
+
+        tqdm.monitor_interval = 0  # its thread would make it unsafe to fork a worker
+        yield from tqdm(results, "Grading", total, leave=False, miniters=1, unit=" submissions")
+        return
+    for done, result in enumerate(results, 1):
+        yield result
+        if total >= 20 and 4 * done // total > 4 * (done - 1) // total:
+            print(f"Grading: {done}/{total}", file=sys.stderr)
 
 
 def _score(points: float | None) -> str:

@@ -1,4 +1,4 @@
-"""Commands and options. argparse, because it lets `--help` start about as fast as Python does."""
+"""Commands and options."""
 
 import argparse
 import os
@@ -12,24 +12,16 @@ def _count(text: str) -> int:
     return int(text)
 
 
-def _formatter(prog: str) -> argparse.HelpFormatter:
-    return argparse.HelpFormatter(prog, width=98)  # asking the terminal would import shutil
-
-
 def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        "classmark",
-        description="Build, verify and grade notebook assignments.",
-        formatter_class=_formatter,
+        "classmark", description="Build, verify and grade notebook assignments."
     )
     parser.add_argument("--version", action="version", version=f"classmark {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 
     def command(name: str, summary: str, *shared: str) -> argparse.ArgumentParser:
-        sub = commands.add_parser(
-            name, help=summary, description=summary, formatter_class=_formatter
-        )
+        sub = commands.add_parser(name, help=summary, description=summary)
         add = sub.add_argument
         if "names" in shared:
             add("names", nargs="*", metavar="NAME", help="assignments (default: all)")

@@ -1,13 +1,14 @@
 """One grader at a time in an output folder.
 
-The lock is SQLite's, on an empty file: it works on every system, ends with its process however
-that dies, and is not inherited by forked workers.
+The lock ends with its process, however that dies. filelock closes it in forked workers, so they
+do not keep it alive.
 """
 
-import sqlite3
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from classmark.errors import UserError
 
@@ -21,17 +22,13 @@ def grading_lock(folder: Path, patience: float = 0.5) -> Iterator[None]:
     """Hold the folder, or raise UserError if another grader does for `patience` seconds."""
     with ExitStack() as held:
         try:
-            folder.mkdir(parents=True, exist_ok=True)
-            path = folder / ".grading.lock"
-            lock = held.enter_context(closing(sqlite3.connect(path, timeout=patience)))
-            lock.execute("PRAGMA journal_mode = OFF")
-            lock.execute("BEGIN IMMEDIATE")
-        except (OSError, sqlite3.DatabaseError) as error:
-            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
-                raise _Taken(
-                    f"Another `classmark grade` is at work in {folder}. "
-                    "Wait for it, or choose another folder with --out."
-                ) from error
+            held.enter_context(FileLock(folder / ".grading.lock", timeout=patience))
+        except Timeout:
+            raise _Taken(
+                f"Another `classmark grade` is at work in {folder}. "
+                "Wait for it, or choose another folder with --out."
+            ) from None
+        except OSError as error:
             raise UserError(f"Cannot write in {folder}: {error}.") from error
         yield
 

@@ -4,11 +4,10 @@ import hashlib
 import os
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import classmark
 from classmark.assignment.deadline import Deadline
@@ -20,6 +19,8 @@ from classmark.lms.find import find_submissions
 from classmark.lms.reading import fingerprint
 from classmark.reports.write import write_reports
 from classmark.results import Result
+
+Graded = tuple[Submission, Result]
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ def _conditions(autograder: Autograder, confined: bool) -> str:
 
 def _results(
     autograder: Autograder, todo: Sequence[Submission], options: Options, secrets: Sequence[str]
-) -> Iterator[tuple[Submission, Result]]:
+) -> Generator[Graded, None, None]:
     if not todo:
         return
     if options.scheduler:
@@ -81,7 +82,7 @@ def grade_class(
     autograder: Autograder,
     paths: Sequence[Path],
     options: Options,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Callable[[Iterable[Graded], int], Iterable[Graded]] = lambda results, total: results,
 ) -> Summary:
     out, outline, summary = options.out, autograder.outline, Summary()
     submissions = find_submissions(
@@ -104,9 +105,9 @@ def grade_class(
         todo = [s for s in submissions if s.parts and stored.get(s.student) != keys[s.student]]
         summary.unchanged = len(keys) - len(todo)
         secrets = [str(path.resolve()) for path in (out, *paths, *options.secrets)]
-        results: Any = _results(autograder, todo, options, secrets)
+        results = _results(autograder, todo, options, secrets)
         with closing(results):
-            for submission, result in results:
+            for submission, result in progress(results, len(todo)) if todo else ():
                 if move := book.store(submission.student, keys[submission.student], result):
                     summary.moves.append(move)
                 summary.graded += 1
@@ -114,7 +115,6 @@ def grade_class(
                     summary.no_score[result.status] += 1
                 else:
                     summary.protections.add(result.protections)
-                progress(summary.graded, len(todo))
         summary.report = write_reports(book, out, options.jobs)
     return summary
 

@@ -126,7 +126,8 @@ class AnswerFinder:
                     [] if passage.doubtful else beside
                 )
                 owners = [*owners, *(name for name in near if name in blank or not owners)]
-                if not owners and passage.own_cell and not _is_short(passage.cell.source):
+                is_new_text = passage.own_cell and not passage.doubtful
+                if is_new_text and not owners and not _is_short(passage.cell.source):
                     unclaimed.append(passage)
             for name in set(owners):
                 astray[name].append(passage)
@@ -138,9 +139,7 @@ class AnswerFinder:
     def _is_prose(self, passage: _Passage) -> bool:
         """Away from an answer's place, code is the student's own experiment."""
         text = self._filler.sub("", passage.cell.source).strip()
-        if passage.cell.kind == "code" and not all(line[:1] in "#" for line in text.split("\n")):
-            return bool(_PROSE_IN_CODE.search(text))
-        return bool(words(text))
+        return bool(_PROSE_IN_CODE.search(text) if _is_code(passage.cell) else words(text))
 
     def _pieces(self, notebook: Notebook) -> Iterator[int | _Passage | None]:
         """The notebook in order: indices into the handout, and the passages between them.
@@ -169,7 +168,7 @@ class AnswerFinder:
             elif labelled and not sources:
                 yield from (labelled[0], _Passage(at + 1, cell, True))
             elif not sources and not self._is_lesson(cell):
-                yield _Passage(at + 1, cell, True)
+                yield _Passage(at + 1, cell, True, doubtful=_is_code(cell))
             elif cell.kind == "code" and not labelled and not self._any_prose(sources):
                 lines = cell.source.strip().split("\n")
                 yield from self._comments(at + 1, lines, 1)
@@ -274,6 +273,11 @@ def _is_beside(passage: _Passage, place: Place) -> bool:
 def _is_near(passage: _Passage, place: Place) -> bool:
     """Whether no more than one cell of the lesson does."""
     return passage.after == place.last + 1 or passage.before == place.prompt - 1
+
+
+def _is_code(cell: Cell) -> bool:
+    """A code cell that has only comments is prose."""
+    return cell.kind == "code" and any(line[:1] not in "#" for line in cell.source.split("\n"))
 
 
 def _is_short(text: str) -> bool:

@@ -1,15 +1,12 @@
-"""Notebooks as lists of cells: read from Jupyter's JSON or from scripts, and written as JSON.
+"""Reads a submitted notebook as a list of cells, from Jupyter's JSON or from a script.
 
-Reading is lenient where nbformat is strict (ids, metadata, kernel names), since none of that bears
-on a grade, and spares the half second that importing nbformat takes.
+Reading is lenient where nbformat and jupytext are strict (ids, metadata, kernel names, a string
+that is never closed), since none of that should cost a student their other answers.
 """
 
-import contextlib
 import json
 import re
-import textwrap
 from importlib.util import decode_source
-from typing import Any
 
 from classmark.errors import Refused
 from classmark.notebooks.cells import Cell, CellKind, Notebook, as_list, as_text, dig
@@ -20,7 +17,7 @@ MAX_CODE = 1 << 20
 MAX_TEXT = 20 << 20  # Colab pastes pictures into Markdown cells as text
 
 _SCRIPT_CELL = re.compile(r"^# ?(?:%%(?![\w%])(.*)|In ?\[[ \d]*\]:? *)$\n?", re.MULTILINE)
-_PREAMBLE = re.compile(r"(?:#!.*\n?)?(?:#.*coding[:=].*\n?)?(?:# ---\n(?:#.*\n)*?# ---\n?)?\n*")
+PREAMBLE = re.compile(r"\n*(?:#!.*\n?)?(?:#.*coding[:=].*\n?)?(?:# ---\n(?:#.*\n)*?# ---\n?)?\n*")
 
 
 def read_notebook(name: str, content: bytes) -> Notebook:
@@ -68,12 +65,12 @@ def _read_json(content: bytes) -> Notebook:
         raise Refused("the file is JSON, but not a notebook")
     metadata = document.get("metadata")
     return Notebook(
-        [_cell(cell) for cell in cells[: MAX_CELLS + 1]],
+        [read_cell(cell) for cell in cells[: MAX_CELLS + 1]],
         metadata if isinstance(metadata, dict) else {},
     )
 
 
-def _cell(raw: object) -> Cell:
+def read_cell(raw: object) -> Cell:
     kinds: dict[str, CellKind] = {"code": "code", "markdown": "markdown", "heading": "markdown"}
     if not isinstance(raw, dict):
         raise Refused("the notebook is damaged (a cell is not a cell)")
@@ -96,40 +93,18 @@ def _cell(raw: object) -> Cell:
 
 
 def _read_script(content: bytes) -> Notebook:
-    """Percent text, or what Jupyter, VS Code and Colab export."""
+    """What Jupyter, VS Code and Colab export. Colab's has no marks, and so is one cell."""
     try:
-        text = decode_source(content)
+        text = decode_source(content).encode(errors="replace").decode()
     except (SyntaxError, ValueError, LookupError):
         raise Refused("the script is not saved as UTF-8") from None
     pieces = _SCRIPT_CELL.split(text, MAX_CELLS + 1)
     cells, line = [], 1
-    for number, (header, body) in enumerate(zip([None, *pieces[1::2]], pieces[::2], strict=True)):
-        first = line + len(body) - len(body.lstrip("\n"))
+    for mark, body in zip(["", *pieces[1::2]], pieces[::2], strict=True):
+        first, source = line + len(body) - len(body.lstrip("\n")), body.strip("\n")
+        if re.search(r"\[(markdown|md|raw)\]", mark or ""):
+            cells.append(Cell("markdown", re.sub(r"(?m)^# ?", "", source), line=first))
+        elif line > 1 or cells or not PREAMBLE.fullmatch(source):
+            cells.append(Cell("code", source, line=first))
         line += body.count("\n") + 1
-        source = body.strip("\n").encode(errors="replace").decode()
-        if number == 0:
-            preamble = _PREAMBLE.match(source)
-            skipped = preamble[0] if preamble else ""
-            first, source = first + skipped.count("\n"), source[len(skipped) :]
-            if not source:
-                continue
-        options = _options(header or "")
-        tags = tuple(map(as_text, as_list(options.get("tags"))))
-        kind = re.search(r"\[(markdown|md|raw)\]", header or "")
-        if kind is None:
-            cells.append(Cell("code", source, tags=tags, line=first, metadata=options))
-            continue
-        quoted = re.fullmatch(r"(?s)r?(\"{3}|'{3})(.*)\1", source)
-        source = textwrap.dedent(quoted[2]).strip() if quoted else re.sub(r"(?m)^# ?", "", source)
-        prose: CellKind = "raw" if kind[1] == "raw" else "markdown"
-        cells.append(Cell(prose, source, tags=tags, line=first, metadata=options))
     return Notebook(cells, {})
-
-
-def _options(header: str) -> dict[str, Any]:
-    """Metadata as jupytext writes it after `# %%`: key=JSON."""
-    options = {}
-    for key in re.finditer(r"\b(\w+)=", header[:1000]):
-        with contextlib.suppress(ValueError, RecursionError):
-            options[key[1]] = json.JSONDecoder().raw_decode(header[:1000], key.end())[0]
-    return options

@@ -1,21 +1,18 @@
 """Keeping grades.csv, report/ and feedback/ up to date with the gradebook."""
 
 import os
-import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from pathlib import Path
 from zlib import crc32
 
 import msgspec
+from filelock import FileLock
 
 from classmark import __version__
 from classmark.errors import UserError
 from classmark.files import write_whole
 from classmark.gradebook.store import Gradebook
 from classmark.reports.layout import FOLDERS, INDEX, LOCK, SHEET, STATE
-
-_PATIENCE = 600  # seconds to wait for another writer
 
 
 class _State(msgspec.Struct):
@@ -32,7 +29,7 @@ def write_reports(book: Gradebook, folder: Path, jobs: int = 1) -> Path:
     try:
         for name in FOLDERS:
             (folder / name).mkdir(parents=True, exist_ok=True)
-        with _one_writer(folder):
+        with FileLock(folder / LOCK):
             _update(book, folder, jobs)
     except OSError as error:
         path = error.filename2 or error.filename or folder
@@ -82,12 +79,3 @@ def _sweep(folder: Path) -> Iterator[str]:
                 (folder / inner / name).unlink()
             else:
                 yield f"{inner}/{name}"
-
-
-@contextmanager
-def _one_writer(folder: Path) -> Iterator[None]:
-    """Take turns. SQLite's lock works on every system and ends with the process that holds it."""
-    with closing(sqlite3.connect(folder / LOCK, timeout=_PATIENCE)) as lock:
-        lock.execute("PRAGMA journal_mode = OFF")
-        lock.execute("BEGIN EXCLUSIVE")
-        yield
