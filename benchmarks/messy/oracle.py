@@ -20,6 +20,7 @@ from claims import watchlist_for
 from jupyter_client.asynchronous.client import AsyncKernelClient
 from jupyter_client.connect import write_connection_file
 from nbclient import NotebookClient
+from releases import Release
 from sightings import Sighting, Watchlist
 from work import Work
 
@@ -41,27 +42,31 @@ LAST_CELL = "__import__('otter').check_at_the_end()"
 
 def sightings_of(work: Work, cache: Path) -> list[Sighting]:
     watchlist = watchlist_for(work)
-    stored = cache / f"{_key(work, watchlist)}.jsonl"
+    code = [cell.source for cell in work.cells if cell.role != "text"]
+    folder = cache / f"{work.release.name}-{_handouts_key(work.release)}"
+    stored = folder / f"{_digest(code, watchlist)}.jsonl"
     if not stored.exists():
-        cache.mkdir(exist_ok=True)
+        folder.mkdir(parents=True, exist_ok=True)
         unfinished = stored.with_suffix(f".{os.getpid()}")
         unfinished.write_bytes(_run(work, watchlist))
         unfinished.replace(stored)
     return msgspec.json.Decoder(Sighting).decode_lines(stored.read_bytes())
 
 
-def _key(work: Work, watchlist: Watchlist) -> str:
-    """All that can change a verdict. Hints, prose and the number of hidden checks cannot."""
-    parts = [cell.source for cell in work.cells if cell.role != "text"]
-    parts += [
-        msgspec.json.encode(watchlist).decode(),
-        Path(__file__).with_name("recorder.py").read_text(),
-    ]
-    with zipfile.ZipFile(work.release.student_zip) as archive:
-        for name in sorted(archive.namelist()):
-            if name.endswith((".py", ".csv")) and not name.startswith("tests/"):
-                parts.append(f"{name} {archive.getinfo(name).CRC}")
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
+
+
+def _handouts_key(release: Release) -> str:
+    """The code and data beside the notebook. Hints and the number of hidden checks are left out,
+    since they cannot change a verdict."""
+    with zipfile.ZipFile(release.student_zip) as archive:
+        files = [
+            (file.filename, file.CRC)
+            for file in archive.infolist()
+            if file.filename.endswith((".py", ".csv")) and not file.filename.startswith("tests/")
+        ]
+    return _digest(sorted(files), Path(__file__).with_name("recorder.py").read_text())
 
 
 def _run(work: Work, watchlist: Watchlist) -> bytes:

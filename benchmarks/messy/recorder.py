@@ -12,6 +12,14 @@ import pandas as pd
 from sightings import Sighting, Watchlist
 
 
+def _docstring_of(definition: object) -> str | None:
+    """An untouched stub has the answer's docstring, but must not be taken for it."""
+    is_stub = inspect.isfunction(definition) and definition.__code__.co_names == (
+        "NotImplementedError",
+    )
+    return None if is_stub else inspect.getdoc(definition)
+
+
 class Recorder:
     def __init__(self, shell: Any, watchlist: Watchlist, log: str, tests: str) -> None:
         self._watchlist, self._log, self._tests = watchlist, log, tests
@@ -69,7 +77,7 @@ class Recorder:
 
     def _is_intact(self, question: str) -> bool:
         tools = {
-            "docstring_of": inspect.getdoc,
+            "docstring_of": _docstring_of,
             "imported": pkgutil.resolve_name,
             "equals_reference": self._equals_reference,
             "globals": globals,

@@ -19,6 +19,10 @@ def grade(works: list[Work], folder: Path, jobs: int) -> dict[str, Result]:
         (folder / "notebooks" / f"{work.name}.ipynb").write_text(work.notebook())
     bundle = works[0].release.dist / "autograder.zip"
     run_classmark("grade", bundle, "notebooks", "--out", "grades", "-j", jobs, folder=folder)
+    return read_results(folder)
+
+
+def read_results(folder: Path) -> dict[str, Result]:
     rows = read_grades(folder / "grades").values()
     return {Path(row.result.notebook).stem: row.result for row in rows if row.result}
 
