@@ -17,7 +17,7 @@ from msgspec.structs import replace
 from classmark.assignment.template import Template
 from classmark.errors import UserError
 from classmark.grading.autograder import NativeAutograder
-from classmark.jobs import slots
+from classmark.jobs import remote
 from tiny_course import TinyCourse
 
 pytest.importorskip("distributed")
@@ -200,10 +200,10 @@ def test_a_worker_with_another_numpy(cluster, course, tmp_path):
 
 
 @pytest.fixture
-def terms(course):
+def settings(course):
     bundle = NativeAutograder(course.assignment).bundle()
-    yield slots.Terms("run", bundle, None, True, (), ("numpy",), slots.versions(["numpy"]))
-    slots.close("run")
+    yield remote.RunSettings("run", bundle, None, True, (), ("numpy",), remote.versions(["numpy"]))
+    remote.close("run")
 
 
 @pytest.fixture
@@ -211,24 +211,24 @@ def read(course):
     return partial(dict, {"only.ipynb": (course.root / "one/only.ipynb").read_bytes()})
 
 
-def test_a_worker_that_joins_late_checks_its_own_versions(terms, read):
-    older = replace(terms, versions=terms.versions | {"classmark": "0.0.1"})
+def test_a_worker_that_joins_late_checks_its_own_versions(settings, read):
+    older = replace(settings, versions=settings.versions | {"classmark": "0.0.1"})
     with pytest.raises(UserError, match=r"classmark is .* there and 0\.0\.1 here"):
-        slots.grade(older, read)
+        remote.grade(older, read)
 
 
-def test_a_worker_that_cannot_confine(terms, read, tmp_path, monkeypatch):
+def test_a_worker_that_cannot_confine(settings, read, tmp_path, monkeypatch):
     pretence = "import classmark.sandbox.client as c, types; c.sys = types.SimpleNamespace"
     (tmp_path / "sitecustomize.py").write_text(f"{pretence}(platform='darwin')")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     with pytest.raises(UserError, match="cannot be confined"):
-        slots.grade(terms, read)
+        remote.grade(settings, read)
 
 
-def test_idle_slots_close_by_themselves(terms, read, monkeypatch):
-    monkeypatch.setattr(slots, "IDLE_SECONDS", 0.5)
+def test_idle_processes_close_by_themselves(settings, read, monkeypatch):
+    monkeypatch.setattr(remote, "IDLE_SECONDS", 0.5)
     before = set(psutil.Process().children())
     with ThreadPoolExecutor(1) as thread:
-        assert thread.submit(slots.grade, terms, read).result().auto == 14
-    (slot,) = set(psutil.Process().children()) - before
-    until(lambda: not slot.is_running())
+        assert thread.submit(remote.grade, settings, read).result().auto == 14
+    (process,) = set(psutil.Process().children()) - before
+    until(lambda: not process.is_running())

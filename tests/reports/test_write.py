@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from classmark.errors import UserError
 from classmark.gradebook.store import Gradebook
 from classmark.gradebook.submission import Submission
-from classmark.reports import forking
+from classmark.reports import rewrite
 from classmark.reports.names import page_names
 from classmark.reports.write import write_reports
 from classmark.results import Result
@@ -152,7 +152,8 @@ def test_writers_at_once_leave_the_latest_marks(book, tmp_path):
 
 
 def test_forked_writers_give_the_same_files(book, tmp_path, monkeypatch):
-    monkeypatch.setattr(forking, "BATCH", 1)
+    monkeypatch.setattr(rewrite, "ALONE", 0)
+    monkeypatch.setattr(rewrite, "BATCH", 1)
     for jobs in (1, 2):
         write_reports(book, tmp_path / str(jobs), jobs)
     one, two = (outputs(tmp_path / jobs, lambda path: path.read_bytes()) for jobs in "12")
@@ -161,7 +162,8 @@ def test_forked_writers_give_the_same_files(book, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_a_file_that_cannot_be_written_is_named(book, tmp_path, monkeypatch, jobs):
-    monkeypatch.setattr(forking, "BATCH", 1)
+    monkeypatch.setattr(rewrite, "ALONE", 0)
+    monkeypatch.setattr(rewrite, "BATCH", 1)
     (tmp_path / "feedback/s2.html").mkdir(parents=True)
     with pytest.raises(UserError, match=r"Cannot write \S+s2\.html:"):
         write_reports(book, tmp_path, jobs)

@@ -1,17 +1,14 @@
 """The commands as functions. docs/api.md describes them."""
 
 import os
-from contextlib import closing
-from functools import partial
 from pathlib import Path
 
 from classmark.gradebook.rows import Row
 from classmark.gradebook.store import Gradebook
-from classmark.grading.grader import Grader
 from classmark.jobs import building, classes
 from classmark.jobs.autograders import find_assignment, open_autograder
 from classmark.jobs.classes import Summary
-from classmark.lms.reading import read_path
+from classmark.jobs.single import grade_single
 from classmark.results import Result
 
 AnyPath = str | os.PathLike[str]
@@ -25,13 +22,7 @@ def build(assignment: AnyPath, out: AnyPath | None = None) -> Path:
 
 def grade_one(assignment: AnyPath, submission: AnyPath, *, confined: bool = True) -> Result:
     """Grade a notebook, a zip or one student's folder, and write nothing."""
-    path = Path(submission)
-    secrets = [str(path.resolve(strict=True)), str(Path(assignment).resolve())]
-    with (
-        open_autograder(Path(assignment)) as autograder,
-        closing(Grader(autograder, confined, secrets)) as grader,
-    ):
-        return grader.grade(partial(read_path, path))
+    return grade_single(Path(assignment), Path(submission), confined)[0]
 
 
 def grade_class(

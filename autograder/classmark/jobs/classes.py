@@ -73,7 +73,7 @@ def _results(
             autograder, todo, options.confined, secrets, options.scheduler, options.python
         )
         return
-    from classmark.jobs.workers import grade_locally
+    from classmark.jobs.local import grade_locally
 
     yield from grade_locally(autograder, todo, options.confined, secrets, options.jobs)
 

@@ -18,7 +18,7 @@ from classmark.errors import Refused, UserError
 from classmark.gradebook.submission import Submission
 from classmark.grading.autograder import Autograder
 from classmark.grading.grader import fault
-from classmark.jobs import slots
+from classmark.jobs import remote
 from classmark.lms.reading import read_files
 from classmark.results import Result
 
@@ -50,11 +50,11 @@ def grade_on_cluster(
         confined, secrets
     )  # its secrets count, where the file system is shared
     packages = tuple(sorted({*_ALWAYS_USED, *setup.packages}))
-    run, versions = uuid.uuid4().hex, slots.versions(packages)
-    terms = slots.Terms(
+    run, versions = uuid.uuid4().hex, remote.versions(packages)
+    settings = remote.RunSettings(
         run, autograder.bundle(), python, confined, setup.secrets, packages, versions
     )
-    cluster = _Cluster(address, terms)
+    cluster = _Cluster(address, settings)
     try:
         yield from cluster.grade(todo)
     except (OSError, CancelledError, distributed.client.ClosedClientError):
@@ -64,8 +64,8 @@ def grade_on_cluster(
 
 
 class _Cluster:
-    def __init__(self, address: str, terms: slots.Terms) -> None:
-        self.address, self.terms = address, terms
+    def __init__(self, address: str, settings: remote.RunSettings) -> None:
+        self.address, self.settings = address, settings
         self.flying: dict[Any, tuple[Submission, int]] = {}  # with its size, by future
         dask.config.update_defaults({"distributed": {"comm": {"timeouts": {"connect": "10s"}}}})
         dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"})
@@ -96,7 +96,7 @@ class _Cluster:
 
     def _vet(self) -> None:
         """Refuse before anything is sent. A worker that joins later vets itself."""
-        ask = slots.versions, self.terms.packages
+        ask = remote.versions, self.settings.packages
         try:
             self.client.run_on_scheduler(*ask)
         except (ImportError, AttributeError):
@@ -105,15 +105,15 @@ class _Cluster:
             if isinstance(found, OSError):  # it has just died, and will get no work
                 continue
             try:
-                slots.refuse_other_versions(self.terms.versions, _or_unusable(found))
+                remote.refuse_other_versions(self.settings.versions, _or_unusable(found))
             except UserError as error:
                 raise _unfit(worker, error) from None
 
     def grade(self, todo: Sequence[Submission]) -> Iterator[tuple[Submission, Result]]:
         threads, counted = self._threads(self.patience), time.monotonic()
         self._vet()
-        # As a task's result, not scattered data, the terms survive the loss of every worker.
-        terms = self._submit("terms", partial(replace, self.terms))
+        # As a task's result, not scattered data, the settings survive the loss of every worker.
+        settings = self._submit("settings", partial(replace, self.settings))
         waiting = deque(todo)
         while waiting or self.flying:
             while waiting and self._has_room(threads):
@@ -123,7 +123,7 @@ class _Cluster:
                 except Refused as refusal:
                     yield submission, Result(str(refusal))
                     continue
-                future = self._submit("grade", _grade, terms, partial(dict, files))
+                future = self._submit("grade", _grade, settings, partial(dict, files))
                 self.flying[future] = submission, sum(map(len, files.values()))
             yield from self._finished()
             if self.flying and time.monotonic() > counted + 1:
@@ -154,11 +154,11 @@ class _Cluster:
             yield self.flying.pop(future)[0], answer
 
     def close(self) -> None:
-        # If the scheduler is out of reach, idle slots close by themselves.
+        # If the scheduler is out of reach, idle processes close by themselves.
         with suppress(Exception), self.client:
             if self.client.status == "running":
                 self.client.cancel(list(self.flying))
-                self.client.run(_close, self.terms.run, on_error="ignore")
+                self.client.run(_close, self.settings.run, on_error="ignore")
 
 
 def _or_unusable(found: object) -> dict[str, str]:
@@ -171,16 +171,18 @@ def _unfit(worker: str, error: UserError) -> UserError:
     return UserError(f"The worker at {worker} cannot grade. {error}")
 
 
-def _grade(terms: slots.Terms, read: Callable[[], dict[str, bytes]]) -> Result | UserError:
+def _grade(
+    settings: remote.RunSettings, read: Callable[[], dict[str, bytes]]
+) -> Result | UserError:
     """Runs on a worker. An error is returned, since dask logs the arguments of one that raises."""
     worker: Any = distributed.get_worker()
     if (key := worker.security.tls_worker_key) and os.path.isfile(key):  # it may be held in memory
-        terms = replace(terms, secrets=(*terms.secrets, os.path.abspath(key)))
+        settings = replace(settings, secrets=(*settings.secrets, os.path.abspath(key)))
     try:
-        return slots.grade(terms, read)
+        return remote.grade(settings, read)
     except UserError as error:
         return _unfit(worker.address, error)
 
 
 async def _close(run: str) -> None:
-    await asyncio.to_thread(slots.close, run)
+    await asyncio.to_thread(remote.close, run)

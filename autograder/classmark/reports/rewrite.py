@@ -1,6 +1,8 @@
 """Writing the pages of the rows that changed, and then those of the class."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, nullcontext
+from itertools import islice
 from pathlib import Path
 
 import msgspec
@@ -8,8 +10,8 @@ import msgspec
 from classmark.files import replacing, write_whole
 from classmark.gradebook.rows import Row
 from classmark.gradebook.store import Gradebook
+from classmark.pool import QUICKEST, Died, share_out
 from classmark.reports.fingerprints import Fingerprinter
-from classmark.reports.forking import forked_map
 from classmark.reports.layout import FEEDBACK, INDEX, PAIRS, SHEET, STUDENTS
 from classmark.reports.names import page_names, short_hash
 from classmark.reports.pages import Pages
@@ -18,6 +20,8 @@ from classmark.reports.similarity import pack, similar_pairs
 from classmark.reports.summary import Summary, summarise
 
 _PAIR_PAGES = 200  # the closest pairs are shown side by side; any others are only named
+ALONE = 100  # so few students do not pay for a fork
+BATCH = 20
 
 
 def rewrite(
@@ -47,7 +51,7 @@ def rewrite(
         rows = (book.row(student) for student in revisions if student not in kept)
     else:
         rows = (row for row in book.rows() if row.submission.student in names)
-    fresh = forked_map(write_student, rows, Summary, jobs)
+    fresh = _shared(write_student, iter(rows), jobs)
     students = sorted([*kept.values(), *fresh], key=lambda summary: summary.student)
     write_whole(folder / SHEET, grades_csv(book.outline, students))
 
@@ -65,6 +69,19 @@ def rewrite(
     with replacing(folder / INDEX) as stream:
         stream.writelines(pages.index(students, pairs, book.row))
     return frozenset(files), msgspec.msgpack.encode(students)
+
+
+def _shared(write: Callable[[Row], Summary], rows: Iterator[Row], jobs: int) -> Iterator[Summary]:
+    """Forked workers inherit the templates, once compiled here, and never touch the database."""
+    yield from map(write, islice(rows, ALONE if jobs > 1 and QUICKEST == "fork" else None))
+
+    def write_batch(batch: list[Row]) -> list[Summary]:
+        return list(map(write, batch))
+
+    batches = iter(lambda: list(islice(rows, BATCH)), [])
+    with closing(share_out(lambda: nullcontext(write_batch), batches, jobs)) as results:
+        for batch, summaries in results:
+            yield from write_batch(batch) if isinstance(summaries, Died) else summaries
 
 
 def _own_files(page: str) -> tuple[str, str]:

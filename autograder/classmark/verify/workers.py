@@ -1,19 +1,17 @@
 """Shares an assignment's trials among processes, once there is enough work to pay for them."""
 
 import contextlib
-import multiprocessing
 import os
 import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
-from functools import cache, partial
+from functools import partial
 from typing import TypeVar
 
 from classmark.assignment.assignment import Assignment, Course
 from classmark.assignment.checks import Checks
 from classmark.errors import UserError
+from classmark.pool import Died, share_out
 
 Item = TypeVar("Item")
 Done = TypeVar("Done")
@@ -56,24 +54,25 @@ def shared_map(
 def _in_processes(
     task: Callable[[Checks, Item], Done], assignment: Assignment, items: Sequence[Item], jobs: int
 ) -> list[Done]:
-    work = partial(_work, task, assignment.course, assignment.name)
-    pool = ProcessPoolExecutor(min(jobs, len(items)), multiprocessing.get_context("spawn"))
-    try:
-        return list(pool.map(work, items, chunksize=min(20, 1 + len(items) // (8 * jobs))))
-    except BrokenProcessPool:
-        raise UserError(
-            f"A process died while it ran the checks of {assignment.name}. "
-            "If memory is short, run the command again with -j 1."
-        ) from None
-    finally:
-        pool.shutdown(cancel_futures=True)
+    size = min(20, 1 + len(items) // (8 * jobs))
+    batches = [(start, items[start : start + size]) for start in range(0, len(items), size)]
+    job = partial(_running, task, assignment.course, assignment.name)
+    done: dict[int, list[Done]] = {}
+    # Not forked, because this process has the checks open, and may have started threads.
+    with contextlib.closing(share_out(job, batches, jobs, "spawn")) as results:
+        for (start, _), batch in results:
+            if isinstance(batch, Died):
+                raise UserError(
+                    f"A process died while it ran the checks of {assignment.name}. "
+                    "If memory is short, run the command again with -j 1."
+                )
+            done[start] = batch
+    return [result for start in sorted(done) for result in done[start]]
 
 
-def _work(task: Callable[[Checks, Item], Done], course: Course, name: str, item: Item) -> Done:
-    with quietly():
-        return task(_checks(course, name), item)
-
-
-@cache
-def _checks(course: Course, name: str) -> Checks:
-    return Checks(course.assignment(name))
+@contextlib.contextmanager
+def _running(
+    task: Callable[[Checks, Item], Done], course: Course, name: str
+) -> Iterator[Callable[[tuple[int, Sequence[Item]]], list[Done]]]:
+    with opened(course.assignment(name)) as checks:
+        yield lambda batch: [task(checks, item) for item in batch[1]]
