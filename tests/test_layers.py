@@ -7,8 +7,9 @@ from pathlib import Path
 import classmark
 
 PACKAGE = Path(classmark.__file__).parent
-ORDER = """errors files kit results notebooks assignment release sandbox pool execution grading
-gradebook lms reports site verify demo jobs workflow pytest_plugin cli __main__"""
+ORDER = """errors files terminal kit results notebooks assignment release sandbox pool
+execution grading gradebook lms reports site verify demo jobs workflow pytest_plugin cli
+__main__"""
 RANK = {name: rank for rank, name in enumerate(ORDER.split())}
 
 

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from classmark.errors import UserError
 from classmark.gradebook.marking import Marking
 from classmark.gradebook.rubric import Conflict
-from classmark.gradebook.scoring import Item, Judgement, points_for
+from classmark.gradebook.scoring import Judgement, RubricEntry, points_for
 from classmark.gradebook.store import Gradebook
 from classmark.gradebook.submission import Submission
 from classmark.results import Image, Result, RubricItem
@@ -52,7 +52,7 @@ def test_a_blank_answer_scores_nothing_unless_marked(book):
 def test_an_answer_that_is_not_on_file_is_no_blank(book):
     book.store("s001", "second", replace(result(), answers=()))
     assert book.row("s001").unmarked == ("why_scale",)
-    assert Marking(book, "why_scale").standing("s001").state == "unmarked"
+    assert Marking(book, "why_scale").status("s001").state == "unmarked"
 
 
 def test_a_comment_alone_is_kept_but_is_no_zero(book):
@@ -110,7 +110,7 @@ def test_overrides_give_a_total_only_once_they_fill_every_gap(book, student, sta
     mark(book, student, "vote", points=0, reason="read it")
     row = book.row(student)
     assert (row.status, row.total, row.unmarked) == ("graded", 4, ("why_scale",))
-    assert Marking(book, "why_scale").standing(student).state == "unmarked"
+    assert Marking(book, "why_scale").status(student).state == "unmarked"
 
 
 def test_overrides_on_ungradable_work_are_stale_once_other_work_comes(book):
@@ -160,7 +160,7 @@ def test_a_bad_mark_is_refused(book, fields, message):
 
 def test_nobody_overwrites_or_marks_what_they_have_not_seen(book):
     marking = Marking(book, "why_scale")
-    basis = marking.standing("s001").basis
+    basis = marking.status("s001").basis
     first = marking.save("s001", Judgement(points=1), "one", (0, basis))
     assert marking.save("s001", Judgement(points=1), "one", (0, basis)) == first  # a lost reply
     with pytest.raises(Conflict, match="one changed this mark"):
@@ -209,7 +209,11 @@ def test_the_rubric_follows_the_outline_and_keeps_what_markers_did(book):
 
 
 def test_deductions_alone_come_off_full_points():
-    rubric = {1: Item(1, "Vague", -1), 2: Item(2, "Right idea", 2), 3: Item(3, "Off topic", 0)}
+    rubric = {
+        1: RubricEntry(1, "Vague", -1),
+        2: RubricEntry(2, "Right idea", 2),
+        3: RubricEntry(3, "Off topic", 0),
+    }
     scores = [points_for(WHY, Judgement(items), rubric) for items in [(1,), (1, 2), (3,)]]
     assert scores == [2, 1, 0]
 
@@ -217,7 +221,7 @@ def test_deductions_alone_come_off_full_points():
 @settings(derandomize=True, max_examples=60, deadline=None)
 @given(st.lists(st.floats(-9, 9), min_size=1, max_size=5), st.none() | st.floats(-9, 9))
 def test_a_mark_stays_in_range_whatever_the_order_of_its_items(worths, extra):
-    rubric = {at: Item(at, "item", worth) for at, worth in enumerate(worths)}
+    rubric = {at: RubricEntry(at, "item", worth) for at, worth in enumerate(worths)}
     points = points_for(WHY, Judgement(tuple(rubric), extra), rubric)
     assert 0 <= points <= WHY.points
     assert points == points_for(WHY, Judgement(tuple(reversed(rubric)), extra), rubric)

@@ -5,7 +5,7 @@ import pytest
 from msgspec.structs import replace
 
 from classmark.errors import UserError
-from classmark.gradebook.store import Gradebook, Move
+from classmark.gradebook.store import Gradebook, ScoreChange
 from classmark.gradebook.submission import Submission
 from classmark.results import Image, Result
 from small_book import OUTLINE, graded_book, mark, result, submission
@@ -62,7 +62,7 @@ def test_an_old_result_does_not_pass_for_new_work(book, newer, keys):
     row = book.row("s001")
     assert (row.status, row.auto, row.total) == ("not graded yet", None, None)
     assert set(book.keys()) == {"s002", "s003"}
-    assert book.store("s001", "second", result(2.0)) == Move("s001", 4, 5)
+    assert book.store("s001", "second", result(2.0)) == ScoreChange("s001", 4, 5)
     assert book.row("s001").scores["why_scale"] == 2
 
 
@@ -74,7 +74,9 @@ def test_going_back_to_the_stored_work_needs_no_grading(book):
 
 def test_a_grader_fault_is_tried_again_and_moves_are_logged(book):
     assert book.store("s001", "second", result()) is None
-    assert book.store("s001", "third", Result("grader fault", retry=True)) == Move("s001", 4, None)
+    assert book.store("s001", "third", Result("grader fault", retry=True)) == ScoreChange(
+        "s001", 4, None
+    )
     assert "s001" not in book.keys()  # noqa: SIM118
     (change,) = book.history("s001")
     assert (change.why, change.before, change.after) == ("graded again: grader fault", 4, None)

@@ -7,6 +7,7 @@ from importlib import import_module
 from classmark.cli.parser import make_parser
 from classmark.errors import UserError
 from classmark.sandbox import ONE_THREAD
+from classmark.terminal import printable
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -19,10 +20,10 @@ def main(argv: list[str] | None = None) -> int:
         module = import_module(f"classmark.cli.{args.command}")
         return int(module.run(args))
     except UserError as error:
-        print(f"classmark: {error}", file=sys.stderr)
+        print(printable(f"classmark: {error}"), file=sys.stderr)
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
-        print(f"classmark: {where}{error.strerror or error}", file=sys.stderr)
+        print(printable(f"classmark: {where}{error.strerror or error}"), file=sys.stderr)
     except KeyboardInterrupt:
         print("classmark: interrupted. Run the command again to carry on.", file=sys.stderr)
         return 130

@@ -9,6 +9,7 @@ from pathlib import Path
 from classmark.assignment.deadline import with_options
 from classmark.jobs.autograders import open_autograder
 from classmark.jobs.classes import Graded, Options, Summary, grade_class
+from classmark.terminal import printable_line
 
 _MOST_LISTED = 30
 
@@ -61,11 +62,6 @@ def _score(points: float | None) -> str:
     return "no score" if points is None else f"{points:g}"
 
 
-def _plain(text: str) -> str:
-    """A file's name could hold a terminal's control codes."""
-    return "".join(c if c.isprintable() else "?" for c in text)
-
-
 def tell(summary: Summary, out: Path, seconds: float) -> None:
     counts = [f"Graded {summary.graded} in {seconds:.1f} s"]
     counts += [f"{summary.unchanged} unchanged"] if summary.unchanged else []
@@ -81,4 +77,4 @@ def tell(summary: Summary, out: Path, seconds: float) -> None:
         names = ", ".join(summary.outdated[:_MOST_LISTED])
         lines.append(f"Still graded by older checks, as their files have moved or changed: {names}")
     lines += [f"Grades: {out / 'grades.csv'}", f"Report: {summary.report}"]
-    print(*map(_plain, lines), sep="\n")
+    print(*map(printable_line, lines), sep="\n")

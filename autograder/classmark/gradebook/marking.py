@@ -11,7 +11,14 @@ from msgspec.structs import replace
 from classmark.errors import UserError
 from classmark.gradebook.history import Change, now, record
 from classmark.gradebook.rubric import Conflict, Rubric
-from classmark.gradebook.scoring import Item, Judgement, StoredMark, Work, basis_of, points_for
+from classmark.gradebook.scoring import (
+    AnswerDigest,
+    Judgement,
+    RubricEntry,
+    StoredMark,
+    basis_of,
+    points_for,
+)
 from classmark.gradebook.store import Gradebook
 from classmark.gradebook.submission import Submission
 
@@ -26,7 +33,7 @@ _HAS_SCORES = """auto IS NOT NULL OR EXISTS (SELECT 1 FROM marks AS given
     AND json_extract(CAST(given.mark AS TEXT), '$.judgement.points') IS NOT NULL)"""
 
 
-class Standing(Struct, frozen=True):
+class MarkStatus(Struct, frozen=True):
     """Where one student stands on one question."""
 
     submission: Submission
@@ -48,7 +55,7 @@ class Marking:
         self.question = questions[question]
         self._rubric = Rubric(self._database, self.question)
 
-    def items(self) -> list[Item]:
+    def items(self) -> list[RubricEntry]:
         with self._database.reading():
             return list(self._rubric.items().values())
 
@@ -58,7 +65,7 @@ class Marking:
         with self._database.writing(sync=True):
             yield self._rubric
 
-    def standings(self, student: str | None = None) -> list[Standing]:
+    def statuses(self, student: str | None = None) -> list[MarkStatus]:
         """The whole class, or one student."""
         only = () if student is None else (student,)
         with self._database.reading():
@@ -70,26 +77,30 @@ class Marking:
                 + ("WHERE students.student = ?" if only else "ORDER BY students.student"),
                 *(self.question.name, *only),
             )
-            return [self._standing(items, *columns) for columns in found]
+            return [self._status(items, *columns) for columns in found]
 
-    def standing(self, student: str) -> Standing:
-        found = self.standings(student)
+    def status(self, student: str) -> MarkStatus:
+        found = self.statuses(student)
         if not found:
             raise UserError(f"There is no student {student!r} in this gradebook.")
         return found[0]
 
-    def _standing(
+    def _status(
         self,
-        items: dict[int, Item],
+        items: dict[int, RubricEntry],
         enrolled: bytes,
         current: bool,
         has_scores: bool,
         summary: bytes | None,
         stored: bytes | None,
-    ) -> Standing:
+    ) -> MarkStatus:
         question = self.question
         submission = json.decode(enrolled, type=Submission)
-        work = msgpack.decode(summary, type=dict[str, Work]).get(question.name) if summary else None
+        work = (
+            msgpack.decode(summary, type=dict[str, AnswerDigest]).get(question.name)
+            if summary
+            else None
+        )
         mark = json.decode(stored, type=StoredMark) if stored else StoredMark()
         basis = basis_of(question, work, submission)
         points = points_for(question, mark.judgement, items)
@@ -108,11 +119,11 @@ class Marking:
         else:
             state, points = "ungraded" if work.score is None else "automatic", work.score
         answered = work is not None and (question.kind != "written" or work.score is None)
-        return Standing(submission, state, points, mark, basis, answered)
+        return MarkStatus(submission, state, points, mark, basis, answered)
 
     def save(
         self, student: str, judgement: Judgement, who: str, seen: tuple[int, str] | None = None
-    ) -> Standing:
+    ) -> MarkStatus:
         """Store a mark or an override; an empty judgement takes it back.
 
         `seen` is the mark's version and the answer's basis as the marker saw them. If either has
@@ -121,7 +132,7 @@ class Marking:
         database = self._database
         judgement = replace(judgement, items=tuple(sorted(set(judgement.items))))
         with database.writing(sync=True):
-            before = self.standing(student)
+            before = self.status(student)
             if seen and seen[1] != before.basis:
                 raise Conflict("This answer was graded again, and has changed.")
             if (judgement, before.basis) == (before.mark.judgement, before.mark.basis):
@@ -134,7 +145,7 @@ class Marking:
                 "REPLACE INTO marks VALUES (?, ?, ?)",
                 *(student, self.question.name, json.encode(mark)),
             )
-            after = self.standing(student)
+            after = self.status(student)
             why = judgement.reason.strip() or self._describe(before.mark.judgement, judgement)
             change = Change(
                 who,

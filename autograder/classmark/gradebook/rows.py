@@ -1,4 +1,4 @@
-"""A student's standing: the automatic result together with what staff have added."""
+"""A student's row: the automatic result together with what staff have added."""
 
 from msgspec import Struct
 

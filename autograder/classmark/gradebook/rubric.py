@@ -8,7 +8,7 @@ from msgspec import json
 from classmark.errors import UserError
 from classmark.gradebook.database import Database
 from classmark.gradebook.history import Change, now, record
-from classmark.gradebook.scoring import Item, StoredMark, points_for
+from classmark.gradebook.scoring import RubricEntry, StoredMark, points_for
 from classmark.results import QuestionOutline
 
 LONGEST_TEXT = 1000
@@ -25,14 +25,14 @@ class Rubric:
         self._database = database
         self._question = question
 
-    def items(self) -> dict[int, Item]:
+    def items(self) -> dict[int, RubricEntry]:
         found = self._database.run(
             "SELECT id, text, points FROM rubric WHERE question = ? AND NOT removed ORDER BY id",
             self._question.name,
         )
-        return {columns[0]: Item(*columns) for columns in found}
+        return {columns[0]: RubricEntry(*columns) for columns in found}
 
-    def add(self, text: str, points: float, who: str) -> Item:
+    def add(self, text: str, points: float, who: str) -> RubricEntry:
         text = _checked(text, points)
         added = self._database.run(
             "INSERT INTO rubric (question, text, points) VALUES (?, ?, ?)",
@@ -41,11 +41,11 @@ class Rubric:
             points,
         )
         self._log(None, who, "rubric item added", None, points, text)
-        return Item(added.lastrowid or 0, text, points)
+        return RubricEntry(added.lastrowid or 0, text, points)
 
-    def edit(self, seen: Item, text: str, points: float, who: str) -> None:
+    def edit(self, seen: RubricEntry, text: str, points: float, who: str) -> None:
         before = self._unchanged(seen)
-        edited = Item(seen.id, _checked(text, points), points)
+        edited = RubricEntry(seen.id, _checked(text, points), points)
         if edited == seen:
             return
         self._database.run(
@@ -58,7 +58,7 @@ class Rubric:
             old, new = (points_for(self._question, mark.judgement, it) for it in (before, after))
             self._log(student, who, why, old, new, edited.text)
 
-    def remove(self, seen: Item, who: str) -> None:
+    def remove(self, seen: RubricEntry, who: str) -> None:
         self._unchanged(seen)
         if holders := sum(1 for _ in self._holders(seen.id)):
             raise UserError(f"{holders} of the marks use this item. Edit it, or untick it there.")
@@ -77,8 +77,8 @@ class Rubric:
         for number, text, points in taken.fetchall():
             wanted, item = listed.pop(text, None), items.get(number)
             if wanted is None:
-                if item == Item(number, text, points) and not any(self._holders(number)):
-                    self.remove(Item(number, text, points), who)
+                if item == RubricEntry(number, text, points) and not any(self._holders(number)):
+                    self.remove(RubricEntry(number, text, points), who)
                     self._set_origin(number, None, None)
             elif wanted != points:
                 if item:
@@ -97,7 +97,7 @@ class Rubric:
             *(text, points, item),
         )
 
-    def _unchanged(self, seen: Item) -> dict[int, Item]:
+    def _unchanged(self, seen: RubricEntry) -> dict[int, RubricEntry]:
         items = self.items()
         if items.get(seen.id) != seen:
             raise Conflict("This rubric item was changed elsewhere.")

@@ -14,7 +14,7 @@ MISSING = "missing"
 NOT_GRADED_YET = "not graded yet"
 
 
-class Item(Struct, frozen=True):
+class RubricEntry(Struct, frozen=True):
     """A rubric item as it stands now. Marks refer to it by id, so that an edit reaches them all."""
 
     id: int
@@ -43,22 +43,24 @@ class StoredMark(Struct, frozen=True):
     version: int = 0
 
 
-class Work(Struct, frozen=True, array_like=True):
+class AnswerDigest(Struct, frozen=True, array_like=True):
     """Enough about the answer to one question to queue it without loading it."""
 
     fingerprint: str
     score: float | None  # without a person: 0 for a blank written answer
 
 
-def summarise(result: Result) -> dict[str, Work]:
+def summarise(result: Result) -> dict[str, AnswerDigest]:
     summary = {}
     for question in result.questions:
         score = None if question.score is None else float(question.score)
-        summary[question.name] = Work(_fingerprint(question.code, score), score)
+        summary[question.name] = AnswerDigest(_fingerprint(question.code, score), score)
     for answer in result.answers:
         text = answer.text.strip()
         blank = not text and not answer.images
-        summary[answer.name] = Work(_fingerprint(text, answer.images), 0.0 if blank else None)
+        summary[answer.name] = AnswerDigest(
+            _fingerprint(text, answer.images), 0.0 if blank else None
+        )
     return summary
 
 
@@ -66,7 +68,7 @@ def _fingerprint(*parts: object) -> str:
     return sha256(msgpack.encode(parts)).hexdigest()[:20]
 
 
-def basis_of(question: QuestionOutline, work: Work | None, submission: Submission) -> str:
+def basis_of(question: QuestionOutline, work: AnswerDigest | None, submission: Submission) -> str:
     """What a mark rests on. Once this changes, the mark is stale."""
     if work:
         return f"{work.fingerprint}/{question.points:g}"
@@ -76,7 +78,7 @@ def basis_of(question: QuestionOutline, work: Work | None, submission: Submissio
 
 
 def points_for(
-    question: QuestionOutline, judgement: Judgement, rubric: Mapping[int, Item]
+    question: QuestionOutline, judgement: Judgement, rubric: Mapping[int, RubricEntry]
 ) -> float | None:
     if not judgement.counts:
         return None

@@ -15,8 +15,8 @@ from classmark.gradebook.rubric import Rubric
 from classmark.gradebook.scoring import (
     MISSING,
     NOT_GRADED_YET,
+    AnswerDigest,
     StoredMark,
-    Work,
     basis_of,
     build_row,
     points_for,
@@ -26,7 +26,7 @@ from classmark.gradebook.submission import Submission
 from classmark.results import Outline, Result
 
 
-class Move(Struct, frozen=True):
+class ScoreChange(Struct, frozen=True):
     """An automatic score that changed. None stands for work that could not be graded."""
 
     student: str
@@ -163,7 +163,7 @@ class Gradebook:
                 )
             )
 
-    def store(self, student: str, key: str, result: Result) -> Move | None:
+    def store(self, student: str, key: str, result: Result) -> ScoreChange | None:
         """Keep an enrolled student's result, at once. Tell if it moves the automatic score."""
         database = self.database
         summary, encoded = msgpack.encode(summarise(result)), msgpack.encode(result)
@@ -179,7 +179,7 @@ class Gradebook:
                 return None
             why = "graded again" if result.auto is not None else f"graded again: {result.status}"
             record(database, student, Change(login_name(), now(), why, "", earlier[0], result.auto))
-        return Move(student, earlier[0], result.auto)
+        return ScoreChange(student, earlier[0], result.auto)
 
     def revisions(self) -> dict[str, str]:
         with self.database.reading():
@@ -230,7 +230,7 @@ class Gradebook:
                 "SELECT question, mark FROM marks WHERE student = ?", submission.student
             )
         )
-        work = msgpack.decode(summary, type=dict[str, Work]) if summary and stored else {}
+        work = msgpack.decode(summary, type=dict[str, AnswerDigest]) if summary and stored else {}
         marks = {}
         for question in outline.questions:
             if question.name not in stored:

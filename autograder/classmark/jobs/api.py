@@ -47,6 +47,6 @@ def grade_class(
 
 
 def read_grades(folder: AnyPath) -> dict[str, Row]:
-    """Each student's standing in a folder that grading wrote, with staff's marks and penalties."""
+    """Each student's row in a folder that grading wrote, with staff's marks and penalties."""
     with Gradebook.open(Path(folder)) as book:
         return {row.submission.student: row for row in book.rows()}

@@ -12,7 +12,7 @@ from pathlib import Path
 import classmark
 from classmark.assignment.deadline import Deadline
 from classmark.gradebook.lock import grading_lock
-from classmark.gradebook.store import Gradebook, Move
+from classmark.gradebook.store import Gradebook, ScoreChange
 from classmark.gradebook.submission import Submission
 from classmark.grading.autograder import Autograder
 from classmark.lms.find import find_submissions
@@ -42,7 +42,7 @@ class Summary:
     unchanged: int = 0
     missing: int = 0
     no_score: Counter[str] = field(default_factory=Counter)  # among those graded now, by status
-    moves: list[Move] = field(default_factory=list)
+    moves: list[ScoreChange] = field(default_factory=list)
     outdated: list[str] = field(default_factory=list)  # graded by older checks; files now gone
     protections: set[tuple[str, ...]] = field(default_factory=set)
 

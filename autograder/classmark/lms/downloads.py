@@ -10,9 +10,9 @@ from classmark.assignment.deadline import read_moment
 from classmark.gradebook.submission import Part
 from classmark.lms.attempt import Attempt, peek
 from classmark.lms.gradescope import read_gradescope
-from classmark.lms.listing import Item
+from classmark.lms.listing import FileOrFolder
 
-Named = list[tuple[re.Match[str], Item]]
+Named = list[tuple[re.Match[str], FileOrFolder]]
 
 # otter's exports and dated files have the look of Canvas's names: knn_2027_03_14T...
 _NOT_A_DATE = r"(?!20\d\d_[01]?\d_|20\d\d[01]\d[0-3]\d_(?:\d{4}|\d{6})_|\d\d?_\d\d?_20\d\d[_.])"
@@ -31,7 +31,7 @@ _BRIGHTSPACE = re.compile(
 )
 
 
-def read_download(folder: Item) -> tuple[list[Attempt], list[Item]]:
+def read_download(folder: FileOrFolder) -> tuple[list[Attempt], list[FileOrFolder]]:
     """The attempts in a folder that an LMS named, and whatever else lies there."""
     attempts, rest = read_gradescope(folder)
     layouts: list[tuple[re.Pattern[str], Callable[[Named, int], list[Attempt]]]] = [
@@ -65,7 +65,7 @@ def _grouped(named: Named, *fields: str) -> Iterable[tuple[re.Match[str], Named]
     return [(group[0][0], group) for group in groups.values()]
 
 
-def _attempt(source: str, student: str, files: list[tuple[str, Item]]) -> Attempt:
+def _attempt(source: str, student: str, files: list[tuple[str, FileOrFolder]]) -> Attempt:
     """Gather files under the names that the student gave them."""
     parts: dict[str, Part] = {}
     for own_name, item in files:

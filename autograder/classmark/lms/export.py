@@ -11,11 +11,12 @@ from typing import NamedTuple
 from classmark.errors import UserError
 from classmark.gradebook.rows import Row
 from classmark.gradebook.submission import Submission
-from classmark.lms.matching import Link, match
+from classmark.lms.matching import Match, match
 from classmark.lms.people import PERSON_WANTED, Person, rate_header, read_people
 from classmark.lms.sheets import SYSTEMS, GradeColumn, grade_column
 from classmark.lms.table import Table, heading, read_number, read_table
 from classmark.results import Outline
+from classmark.terminal import printable_line
 
 _EXCUSED = frozenset({"ex", "excused", "exempt", "exempted"})
 
@@ -59,11 +60,10 @@ class Export:
         ):
             if students:
                 lines += [f"{title} ({len(students)}):", *(f"  {text}" for text in students)]
-        # Names come from outside, and this goes to a terminal.
-        return [re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line) for line in lines]
+        return list(map(printable_line, lines))
 
 
-class _Standing(NamedTuple):
+class _Total(NamedTuple):
     """The little of a row that is needed, so that the class's results are never all in memory."""
 
     submission: Submission
@@ -81,18 +81,18 @@ def export_sheet(
     table = read_table(template, rate_header, PERSON_WANTED)
     people = read_people(table)
     target = grade_column(table, people, lms, outline, column)
-    standings = {
-        row.submission.student: _Standing(row.submission, row.total, row.unmarked, row.status)
+    grades = {
+        row.submission.student: _Total(row.submission, row.total, row.unmarked, row.status)
         for row in rows
     }
     export = Export(column=table.header[target.index])
-    links: dict[int, list[Link]] = defaultdict(list)
-    for link in match(people, (standing.submission for standing in standings.values())):
+    links: dict[int, list[Match]] = defaultdict(list)
+    for link in match(people, (grade.submission for grade in grades.values())):
         links[link.person.line.number].append(link)
     linked = {link.submission.student for found in links.values() for link in found}
     export.not_in_sheet = [
         f"{submission.student} ({submission.name or submission.file})"
-        for submission, *_ in standings.values()
+        for submission, *_ in grades.values()
         if submission.parts and submission.student not in linked
     ]
     if export.not_in_sheet and not linked:
@@ -118,7 +118,7 @@ def export_sheet(
     values = {}
     for person in people:
         old = person.line[target.index]
-        total = _total(person, old, links[person.line.number], standings, export)
+        total = _total(person, old, links[person.line.number], grades, export)
         if total is None:
             continue
         if heading(old) in _EXCUSED or heading(person.line[changeable]) == "no":
@@ -139,12 +139,12 @@ def export_sheet(
 
 
 def _total(
-    person: Person, old: str, links: list[Link], standings: dict[str, _Standing], export: Export
+    person: Person, old: str, links: list[Match], grades: dict[str, _Total], export: Export
 ) -> float | None:
     """The person's finished total; or None, with the reason entered in the export."""
     who = f"{person}, whose cell still says {old}" if old else str(person)
     # A stray PDF, or a roster's line from before the work came in, is no rival.
-    rivals = [link for link in links if standings[link.submission.student].total is not None]
+    rivals = [link for link in links if grades[link.submission.student].total is not None]
     rivals = rivals or [link for link in links if link.submission.parts][:1] or links[:1]
     if not rivals:
         export.not_in_gradebook.append(who)
@@ -152,7 +152,7 @@ def _total(
     if len(rivals) > 1:
         export.contested.append(f"{who}: {', '.join(link.submission.file for link in rivals)}")
         return None
-    submission, total, unmarked, status = standings[rivals[0].submission.student]
+    submission, total, unmarked, status = grades[rivals[0].submission.student]
     if total is None:
         if submission.parts:
             export.ungradable.append(f"{who}: {status}")

@@ -13,9 +13,9 @@ from classmark.errors import UserError
 from classmark.gradebook.submission import Part, Submission
 from classmark.lms.attempt import Attempt
 from classmark.lms.extensions import Extensions, read_extensions
-from classmark.lms.lateness import Terms, comparable, counted
+from classmark.lms.lateness import StudentDeadline, comparable, counted
 from classmark.lms.layout import find_attempts
-from classmark.lms.listing import Item, list_path
+from classmark.lms.listing import FileOrFolder, list_path
 from classmark.lms.matching import id_key
 from classmark.lms.reading import fingerprint
 from classmark.lms.roster import read_roster, with_roster
@@ -63,7 +63,7 @@ def _attempts(paths: Sequence[Path], ignored: set[str], assignment: str) -> Iter
     for parent, given in siblings.items():
         place = parent.relative_to(shared)
         items = [list_path(path, (place / path.name).as_posix(), ignored) for path in given]
-        folder = Item(parent.name, place.as_posix(), [], is_folder=True)
+        folder = FileOrFolder(parent.name, place.as_posix(), [], is_folder=True)
         folder.children = items
         yield from find_attempts(folder, assignment, {i.name for i in items if i.is_folder})
 
@@ -146,15 +146,15 @@ def _judged(
     due: datetime | None,
     extensions: Extensions,
 ) -> Submission:
-    terms, doubts = Terms(deadline, due), []
+    own_deadline, doubts = StudentDeadline(deadline, due), []
     if due and (until := extensions.granted.get(student.student)):
         new, old = comparable(deadline, until, due)
         if new >= old:
-            terms = Terms(deadline, until, extended=True)
+            own_deadline = StudentDeadline(deadline, until, extended=True)
         else:
             doubts.append(f"The extension to {until:%Y-%m-%d %H:%M} ends before the due date.")
     elif extensions.unclaimed:
         listed = ", ".join(f"{p} on line {p.line.number}" for p in extensions.unclaimed[:5])
         doubts.append(f"Late, and an extension that fits nobody may be this student's: {listed}.")
-    student = counted(student, history, terms)
+    student = counted(student, history, own_deadline)
     return replace(student, warnings=(*student.warnings, *doubts)) if student.late else student

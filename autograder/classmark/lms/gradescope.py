@@ -7,7 +7,7 @@ from typing import Any
 
 from classmark.errors import Refused, UserError
 from classmark.lms.attempt import Attempt
-from classmark.lms.listing import Item
+from classmark.lms.listing import FileOrFolder
 from classmark.lms.reading import read_part
 from classmark.notebooks.zips import Budget
 
@@ -16,12 +16,12 @@ _MAX_METADATA_BYTES = 1_000_000_000  # it holds every autograder result of every
 _DEPTH = 4  # submission, its field, a submitter, the submitter's field
 
 
-def is_export(folder: Item) -> bool:
+def is_export(folder: FileOrFolder) -> bool:
     names = [item.name for item in folder.children]
     return METADATA in names and any(re.fullmatch(r"submission_\d+", name) for name in names)
 
 
-def read_gradescope(folder: Item) -> tuple[list[Attempt], list[Item]]:
+def read_gradescope(folder: FileOrFolder) -> tuple[list[Attempt], list[FileOrFolder]]:
     if not is_export(folder):
         return [], folder.children
     items = {item.name: item for item in folder.children}
@@ -66,7 +66,7 @@ def _moment(value: object) -> datetime | None:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)  # as YAML has it
 
 
-def _read_metadata(item: Item) -> dict[str, Any]:
+def _read_metadata(item: FileOrFolder) -> dict[str, Any]:
     """The upper levels of the file, with every value as text, so that the id 007 stays 007."""
     import yaml
 

@@ -7,7 +7,7 @@ import msgspec
 
 from classmark.gradebook.submission import Part
 from classmark.lms.attempt import peek
-from classmark.lms.listing import Item
+from classmark.lms.listing import FileOrFolder
 
 # A student's file of such a name must not be slipped into every classmate's submission.
 _LIBRARIES = sys.stdlib_module_names | {
@@ -29,7 +29,7 @@ class _Notebook(msgspec.Struct):
     cells: list[_Cell]
 
 
-def with_helpers(items: list[Item]) -> list[tuple[Item, tuple[Part, ...]]]:
+def with_helpers(items: list[FileOrFolder]) -> list[tuple[FileOrFolder, tuple[Part, ...]]]:
     """Each item that is no helper, with its own files and those of the helpers it imports."""
     modules = {
         item.stem: item
@@ -45,7 +45,7 @@ def with_helpers(items: list[Item]) -> list[tuple[Item, tuple[Part, ...]]]:
         for item in items
     }
 
-    def needed(item: Item) -> list[Item]:
+    def needed(item: FileOrFolder) -> list[FileOrFolder]:
         found = {item.label: item}
         waiting = [item]
         while waiting:
@@ -65,19 +65,19 @@ def with_helpers(items: list[Item]) -> list[tuple[Item, tuple[Part, ...]]]:
     ]
 
 
-def _is_module(item: Item) -> bool:
+def _is_module(item: FileOrFolder) -> bool:
     if not item.is_folder:
         return item.suffix == ".py"
     return bool(item.parts) and all(part.name.endswith(".py") for part in item.parts)
 
 
-def _as_module(helper: Item) -> tuple[Part, ...]:
+def _as_module(helper: FileOrFolder) -> tuple[Part, ...]:
     if not helper.is_folder:
         return helper.parts
     return tuple(Part(f"{helper.name}/{p.name}", p.path, p.member) for p in helper.parts)
 
 
-def _imported(item: Item) -> set[str]:
+def _imported(item: FileOrFolder) -> set[str]:
     if item.suffix == ".py":
         code = peek(item.parts[0]).decode(errors="replace")
     elif item.suffix == ".ipynb":

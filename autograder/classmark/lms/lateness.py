@@ -13,7 +13,7 @@ from classmark.lms.attempt import Attempt
 
 
 @dataclass(frozen=True)
-class Terms:
+class StudentDeadline:
     """The deadline as it holds for one student."""
 
     deadline: Deadline
@@ -49,13 +49,17 @@ def comparable(deadline: Deadline, first: datetime, second: datetime) -> tuple[d
     return a, b
 
 
-def counted(student: Submission, attempts: list[Attempt], terms: Terms) -> Submission:
+def counted(
+    student: Submission, attempts: list[Attempt], own_deadline: StudentDeadline
+) -> Submission:
     """The student with the attempt that counts. The attempts come oldest first."""
-    rule = terms.deadline.attempt
+    rule = own_deadline.deadline.attempt
     ranked = attempts if rule == "first" else attempts[::-1]
     if rule == "on-time":
         # With nothing on time, the least late attempt is the nearest thing.
-        ranked.sort(key=lambda a: terms.days_late(a.submitted) if a.submitted else a.flagged_late)
+        ranked.sort(
+            key=lambda a: own_deadline.days_late(a.submitted) if a.submitted else a.flagged_late
+        )
     # A PDF or a comment that was sent on afterwards does not withdraw the notebook.
     chosen = max(ranked, key=_gradable)
     number = next(n for n, attempt in enumerate(attempts, 1) if attempt is chosen)
@@ -67,19 +71,21 @@ def counted(student: Submission, attempts: list[Attempt], terms: Terms) -> Submi
     late, penalty, days = "", 0.0, 0
     if submitted is not None:
         submitted = (
-            submitted if submitted.tzinfo else submitted.replace(tzinfo=terms.deadline.zone())
+            submitted
+            if submitted.tzinfo
+            else submitted.replace(tzinfo=own_deadline.deadline.zone())
         )
-        if days := terms.days_late(submitted):
-            late, penalty = f"{days} day{'s' * (days > 1)} late", terms.penalty(days)
+        if days := own_deadline.days_late(submitted):
+            late, penalty = f"{days} day{'s' * (days > 1)} late", own_deadline.penalty(days)
     elif chosen.flagged_late:
         late = "late, says Canvas"
-        if terms.due:
-            extension = ", who has an extension," if terms.extended else ""
+        if own_deadline.due:
+            extension = ", who has an extension," if own_deadline.extended else ""
             warnings.append(
                 f"Canvas marks this student{extension} as late but gives no time, "
                 "so no late penalty was applied."
             )
-    elif terms.due and chosen.parts and chosen.source != "canvas":
+    elif own_deadline.due and chosen.parts and chosen.source != "canvas":
         warnings.append("The time of handing in is unknown, so no late penalty was applied.")
 
     maybe_more = chosen.earlier or (chosen.source in ("canvas", "moodle") and len(attempts) == 1)

@@ -8,7 +8,7 @@ from classmark.lms.attempt import Attempt
 from classmark.lms.downloads import read_download
 from classmark.lms.gradescope import is_export
 from classmark.lms.helpers import with_helpers
-from classmark.lms.listing import Item
+from classmark.lms.listing import FileOrFolder
 
 _MANY = 12  # more differently named notebooks than a student's whole course folder holds
 _MAX_NESTING = 6
@@ -30,7 +30,7 @@ class _Works:
 
 
 def find_attempts(
-    folder: Item, assignment: str, given: Collection[str] = (), depth: int = 0
+    folder: FileOrFolder, assignment: str, given: Collection[str] = (), depth: int = 0
 ) -> Iterator[Attempt]:
     """Everything in a class's folder. `given` names the subfolders that staff pointed at."""
     attempts, rest = read_download(folder)
@@ -73,11 +73,11 @@ def find_attempts(
         yield attempt
 
 
-def _is_work(item: Item) -> bool:
+def _is_work(item: FileOrFolder) -> bool:
     return any(part.name.lower().endswith((".ipynb", ".zip")) for part in item.parts)
 
 
-def _works(folder: Item, called: str, assignment: str) -> _Works:
+def _works(folder: FileOrFolder, called: str, assignment: str) -> _Works:
     items = [item for item in folder.children if _is_work(item)]
     scripts = not items
     if scripts:

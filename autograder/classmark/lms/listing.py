@@ -16,7 +16,7 @@ _MAX_WRAPPERS = 8
 
 
 @dataclass
-class Item:
+class FileOrFolder:
     """A file, or a folder with everything below it."""
 
     name: str
@@ -37,7 +37,7 @@ class Item:
         return "" if self.is_folder else os.path.splitext(self.name)[1].lower()
 
     @cached_property
-    def children(self) -> list["Item"]:
+    def children(self) -> list["FileOrFolder"]:
         below: dict[tuple[str, bool], list[Part]] = defaultdict(list)
         for part in self.entries if self.is_folder else ():
             first, slash, rest = part.name.partition("/")
@@ -46,11 +46,11 @@ class Item:
                     Part(rest if slash else first, part.path, part.member)
                 )
         return [
-            Item(name, f"{self.label}/{name}", entries, is_folder)
+            FileOrFolder(name, f"{self.label}/{name}", entries, is_folder)
             for (name, is_folder), entries in sorted(below.items())
         ]
 
-    def inside(self) -> "Item | None":
+    def inside(self) -> "FileOrFolder | None":
         """A folder's or a zip's contents, below any folders that merely wrap them."""
         folder = self if self.is_folder else self._unzipped()
         for _ in range(_MAX_WRAPPERS):
@@ -62,7 +62,7 @@ class Item:
             folder = only
         return folder
 
-    def _unzipped(self) -> "Item | None":
+    def _unzipped(self) -> "FileOrFolder | None":
         part = self.entries[0]
         if self.suffix != ".zip" or part.member is not None or not _is_plain_file(part.path):
             return None
@@ -73,7 +73,7 @@ class Item:
             return None  # it stays one submission, whose status will give the reason
         named = ((member_name(member).lstrip("/"), member.filename) for member in members)
         entries = [Part(name, part.path, member) for name, member in named if not is_litter(name)]
-        return Item(self.stem, self.label, entries, is_folder=True)
+        return FileOrFolder(self.stem, self.label, entries, is_folder=True)
 
 
 def _names_a_student(folder: str) -> bool:
@@ -85,16 +85,16 @@ def _is_plain_file(path: str) -> bool:
     return os.path.isfile(path) and not os.path.islink(path)
 
 
-def list_path(path: Path, label: str, ignored: Collection[str]) -> Item:
+def list_path(path: Path, label: str, ignored: Collection[str]) -> FileOrFolder:
     """A path that staff gave. A link is followed here, and nowhere below."""
     real, name = os.path.realpath(path), _printable(os.path.basename(os.path.abspath(path)))
     if not os.path.exists(real):
         raise UserError(f"There is no file or folder {path}.")
     if not os.path.isdir(real):
-        return Item(name, _printable(label), [Part(name, storable(real))], is_folder=False)
+        return FileOrFolder(name, _printable(label), [Part(name, storable(real))], is_folder=False)
     if not os.access(real, os.R_OK | os.X_OK):
         raise UserError(f"You may not read the folder {path}.")
-    return Item(name, _printable(label), list(_walk(real, ignored)), is_folder=True)
+    return FileOrFolder(name, _printable(label), list(_walk(real, ignored)), is_folder=True)
 
 
 def _walk(root: str, ignored: Collection[str]) -> Iterator[Part]:

@@ -10,7 +10,7 @@ from classmark.gradebook.submission import Submission
 from classmark.lms.people import Person
 
 
-class Link(NamedTuple):
+class Match(NamedTuple):
     person: Person
     submission: Submission
     by_name: bool = False
@@ -54,8 +54,8 @@ class _Index:
         return self._found.get(key, [])
 
 
-def match(people: Sequence[Person], submissions: Iterable[Submission]) -> list[Link]:
-    """Link by id where possible, and else by a name that is unique on both sides."""
+def match(people: Sequence[Person], submissions: Iterable[Submission]) -> list[Match]:
+    """Match by id where possible, and else by a name that is unique on both sides."""
     own = _Index(people, lambda p: [f"{p.lms} {p.lms_id}"] if p.lms_id else [])
     groups = _Index(people, lambda p: ["".join(_words(p.group))])
     exact = _Index(people, lambda p: map(id_key, p.ids.values()))
@@ -91,7 +91,7 @@ def match(people: Sequence[Person], submissions: Iterable[Submission]) -> list[L
     namesakes: dict[int, list[Submission]] = defaultdict(list)
     for submission in submissions:
         if found := by_id(submission):
-            links += [Link(people[n], submission) for n in found]
+            links += [Match(people[n], submission) for n in found]
             taken.update(found if submission.parts else ())
         elif not sheet or submission.source != sheet:
             found = names["".join(_words(submission.name or submission.student))]
@@ -100,7 +100,7 @@ def match(people: Sequence[Person], submissions: Iterable[Submission]) -> list[L
     for number, claims in namesakes.items():
         claims = [claim for claim in claims if claim.parts] or claims
         if len(claims) == 1 and number not in taken:
-            links.append(Link(people[number], claims[0], by_name=True))
+            links.append(Match(people[number], claims[0], by_name=True))
     return links
 
 

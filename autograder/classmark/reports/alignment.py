@@ -8,14 +8,14 @@ from classmark.reports.fingerprints import Fingerprinter
 from classmark.results import CodeCell
 
 
-class Shown(NamedTuple):
+class ShownCell(NamedTuple):
     cell: CodeCell
     shared_lines: set[int]
 
 
 def side_by_side(
     left: Sequence[CodeCell], right: Sequence[CodeCell], prints: Fingerprinter
-) -> list[tuple[Shown | None, Shown | None]]:
+) -> list[tuple[ShownCell | None, ShownCell | None]]:
     """Put each cell beside its closest match, and mark the statements that the two share."""
     ours, theirs = (
         {cell: marks for cell in cells if (marks := prints.fingerprints([cell.source]))}
@@ -32,14 +32,16 @@ def side_by_side(
             partners[cell] = match
             spare.remove(match)
 
-    def shown(cell: CodeCell, other: set[int]) -> Shown:
+    def shown(cell: CodeCell, other: set[int]) -> ShownCell:
         shared = [s for s in prints.statements(cell.source) if s.shape in other]
-        return Shown(cell, {line for s in shared for line in range(s.first_line, s.last_line + 1)})
+        return ShownCell(
+            cell, {line for s in shared for line in range(s.first_line, s.last_line + 1)}
+        )
 
-    rows: list[tuple[Shown | None, Shown | None]] = []
+    rows: list[tuple[ShownCell | None, ShownCell | None]] = []
     for cell, marks in ours.items():
         if partner := partners.get(cell):
             rows.append((shown(cell, theirs[partner]), shown(partner, marks)))
         else:
-            rows.append((Shown(cell, set()), None))
-    return rows + [(None, Shown(cell, set())) for cell in theirs if cell in spare]
+            rows.append((ShownCell(cell, set()), None))
+    return rows + [(None, ShownCell(cell, set())) for cell in theirs if cell in spare]

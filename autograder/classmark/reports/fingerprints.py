@@ -24,7 +24,7 @@ _TOKENS = re.compile(
 _NOT_WORK = frozenset({"import", "from", "print", "pass", "%", "!", '"'})
 
 
-class Statement(NamedTuple):
+class StatementShape(NamedTuple):
     first_line: int
     last_line: int
     shape: int
@@ -50,7 +50,7 @@ class Fingerprinter:
                 found.update(statement[2:])
         return found - self._given
 
-    def statements(self, cell: str) -> Iterator[Statement]:
+    def statements(self, cell: str) -> Iterator[StatementShape]:
         origins: dict[str, str] = {}
         for first, last, words, names in self._read(cell):
             if words[0] in _NOT_WORK:
@@ -62,7 +62,7 @@ class Fingerprinter:
                 origins.update({name: f"def {place}" for name, place in names.items()})
                 continue
             context = [origins.setdefault(name, f"{shape} {at}") for name, at in names.items()]
-            yield Statement(first, last, shape, crc32(" ".join(context).encode(), shape))
+            yield StatementShape(first, last, shape, crc32(" ".join(context).encode(), shape))
 
     def _read(self, cell: str) -> Iterator[tuple[int, int, list[str], dict[str, str]]]:
         """Split a cell into statements, each with its variables numbered as they appear."""

@@ -12,11 +12,11 @@ from classmark.reports.wording import (
     data_url,
     is_fault,
     number,
-    printable,
     stand_in_note,
     why_no_score,
 )
 from classmark.results import CheckResult, Outline, QuestionOutline, QuestionResult, Result
+from classmark.terminal import printable
 
 Entry = dict[str, Any]
 Visibility = Literal["visible", "after_published", "hidden"]

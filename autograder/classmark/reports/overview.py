@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from math import ceil
 from typing import NamedTuple, TypeVar
 
-from classmark.reports.summary import Concern, Summary
+from classmark.reports.summary import Concern, StudentSummary
 from classmark.results import Outline, QuestionOutline
 
 Key = TypeVar("Key")
@@ -43,12 +43,12 @@ class Difficulty(NamedTuple):
     waiting: int  # for a mark
 
 
-def protections(students: Sequence[Summary]) -> list[str]:
+def protections(students: Sequence[StudentSummary]) -> list[str]:
     """Every protection that anyone's code was run under."""
     return list(dict.fromkeys(name for student in students for name in student.protections))
 
 
-def attention(students: Sequence[Summary]) -> list[Attention]:
+def attention(students: Sequence[StudentSummary]) -> list[Attention]:
     groups = _grouped((case, at) for at, s in enumerate(students) for case in s.concerns)
     strongest = protections(students)
     groups += _grouped(
@@ -65,7 +65,7 @@ def attention(students: Sequence[Summary]) -> list[Attention]:
     return found
 
 
-def distribution(students: Sequence[Summary], outline: Outline) -> Distribution | None:
+def distribution(students: Sequence[StudentSummary], outline: Outline) -> Distribution | None:
     """Count the totals in bins of a round width. Work without a score is left out."""
     totals = {at: s.total for at, s in enumerate(students) if s.total is not None}
     if not totals:
@@ -89,7 +89,7 @@ def distribution(students: Sequence[Summary], outline: Outline) -> Distribution 
     )
 
 
-def difficulty(students: Sequence[Summary], outline: Outline) -> list[Difficulty]:
+def difficulty(students: Sequence[StudentSummary], outline: Outline) -> list[Difficulty]:
     found = []
     for question in outline.questions:
         scores = [score for s in students if (score := s.scores.get(question.name)) is not None]
@@ -101,7 +101,7 @@ def difficulty(students: Sequence[Summary], outline: Outline) -> list[Difficulty
     return found
 
 
-def mistakes(students: Sequence[Summary]) -> list[tuple[tuple[str, str], Members]]:
+def mistakes(students: Sequence[StudentSummary]) -> list[tuple[tuple[str, str], Members]]:
     """Group by question and known mistake."""
     return _grouped(
         ((failure.question, failure.mistake), at)
@@ -111,7 +111,9 @@ def mistakes(students: Sequence[Summary]) -> list[tuple[tuple[str, str], Members
     )
 
 
-def unknown_answers(students: Sequence[Summary], outline: Outline) -> dict[str, list[Members]]:
+def unknown_answers(
+    students: Sequence[StudentSummary], outline: Outline
+) -> dict[str, list[Members]]:
     """Group each question's other wrong answers by behaviour. One with none stands alone."""
     groups = _grouped(
         ((failure.question, failure.behaviour or at), at)

@@ -18,7 +18,7 @@ from classmark.reports import overview, wording
 from classmark.reports.alignment import side_by_side
 from classmark.reports.fingerprints import Fingerprinter
 from classmark.reports.similarity import Pair
-from classmark.reports.summary import Concern, Summary, concerns
+from classmark.reports.summary import Concern, StudentSummary, concerns
 from classmark.reports.syntax import highlight
 from classmark.results import CheckResult, Outline, QuestionResult
 
@@ -48,7 +48,7 @@ def _inline(text: str) -> Markup:
     return Markup(re.sub(r"\*\*(\w[^*<\n]*)\*\*(?![^<]*</code>)", r"<b>\1</b>", html))
 
 
-def _link(student: Summary, question: str = "") -> Markup:
+def _link(student: StudentSummary, question: str = "") -> Markup:
     address = f"students/{quote(student.page)}" + (f"#q-{quote(question)}" if question else "")
     return Markup(f'<a href="{address}">{escape(student.label)}</a>')
 
@@ -112,7 +112,7 @@ class Pages:
 
     def index(
         self,
-        students: Sequence[Summary],
+        students: Sequence[StudentSummary],
         pairs: Sequence[tuple[Pair, str]],
         row_of: Callable[[str], Row],
     ) -> Iterator[bytes]:
@@ -166,7 +166,7 @@ class Pages:
             )
         )
 
-    def _roster(self, students: Sequence[Summary]) -> Iterator[Markup]:
+    def _roster(self, students: Sequence[StudentSummary]) -> Iterator[Markup]:
         """The roster goes in as data, since a table of thousands would be slow to open."""
         for s in students:
             points = [s.total, *(s.scores.get(q.name) for q in self.outline.questions)]

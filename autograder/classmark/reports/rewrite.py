@@ -17,7 +17,7 @@ from classmark.reports.names import page_names, short_hash
 from classmark.reports.pages import Pages
 from classmark.reports.sheet import grades_csv
 from classmark.reports.similarity import pack, similar_pairs
-from classmark.reports.summary import Summary, summarise
+from classmark.reports.summary import StudentSummary, summarise
 
 _PAIR_PAGES = 200  # the closest pairs are shown side by side; any others are only named
 ALONE = 100  # so few students do not pay for a fork
@@ -34,12 +34,12 @@ def rewrite(
     names = page_names(revisions)
     kept = {
         s.student: s
-        for s in (msgspec.msgpack.decode(stored, type=list[Summary]) if stored else [])
+        for s in (msgspec.msgpack.decode(stored, type=list[StudentSummary]) if stored else [])
         if (s.revision, s.page) == (revisions.get(s.student), names.get(s.student))
         and present.issuperset(_own_files(s.page))
     }
 
-    def write_student(row: Row) -> Summary:
+    def write_student(row: Row) -> StudentSummary:
         page = names[row.submission.student]
         staff_page, feedback = _own_files(page)
         write_whole(folder / staff_page, pages.student(row, page, staff=True))
@@ -71,11 +71,13 @@ def rewrite(
     return frozenset(files), msgspec.msgpack.encode(students)
 
 
-def _shared(write: Callable[[Row], Summary], rows: Iterator[Row], jobs: int) -> Iterator[Summary]:
+def _shared(
+    write: Callable[[Row], StudentSummary], rows: Iterator[Row], jobs: int
+) -> Iterator[StudentSummary]:
     """Forked workers inherit the templates, once compiled here, and never touch the database."""
     yield from map(write, islice(rows, ALONE if jobs > 1 and QUICKEST == "fork" else None))
 
-    def write_batch(batch: list[Row]) -> list[Summary]:
+    def write_batch(batch: list[Row]) -> list[StudentSummary]:
         return list(map(write, batch))
 
     batches = iter(lambda: list(islice(rows, BATCH)), [])

@@ -4,11 +4,11 @@ import csv
 import io
 from collections.abc import Iterable
 
-from classmark.reports.summary import Summary
+from classmark.reports.summary import StudentSummary
 from classmark.results import Outline
 
 
-def grades_csv(outline: Outline, students: Iterable[Summary]) -> bytes:
+def grades_csv(outline: Outline, students: Iterable[StudentSummary]) -> bytes:
     questions = [question.name for question in outline.questions]
     text = io.StringIO()
     sheet = csv.writer(text)

@@ -29,13 +29,13 @@ class Concern(Enum):
     MISSING = "Nothing handed in"
 
 
-class Failure(Struct, frozen=True, array_like=True, gc=False):
+class FailedQuestion(Struct, frozen=True, array_like=True, gc=False):
     question: str
     mistake: str  # empty if it is not a known one
     behaviour: str
 
 
-class Summary(Struct, frozen=True, array_like=True, gc=False):
+class StudentSummary(Struct, frozen=True, array_like=True, gc=False):
     student: str
     revision: str
     page: str
@@ -50,7 +50,7 @@ class Summary(Struct, frozen=True, array_like=True, gc=False):
     penalty: float | None
     total: float | None
     concerns: tuple[tuple[Concern, str], ...]
-    failures: tuple[Failure, ...]
+    failures: tuple[FailedQuestion, ...]
     protections: tuple[str, ...]
     fingerprints: bytes
 
@@ -59,9 +59,9 @@ class Summary(Struct, frozen=True, array_like=True, gc=False):
         return self.name or self.student
 
 
-def summarise(row: Row, page: str, fingerprints: bytes) -> Summary:
+def summarise(row: Row, page: str, fingerprints: bytes) -> StudentSummary:
     submission = row.submission
-    return Summary(
+    return StudentSummary(
         student=submission.student,
         revision=row.revision,
         page=page,
@@ -77,7 +77,7 @@ def summarise(row: Row, page: str, fingerprints: bytes) -> Summary:
         total=row.total,
         concerns=tuple(dict.fromkeys(concerns(row))),
         failures=tuple(
-            Failure(question.name, question.mistake, question.behaviour)
+            FailedQuestion(question.name, question.mistake, question.behaviour)
             for question in row.result.questions
             if question.outcome not in (Outcome.PASSED, Outcome.NOT_STARTED, Outcome.FAULT)
         ),

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from textwrap import indent
 
 from classmark.kit.outcome import Outcome
-from classmark.reports.wording import number, printable, stand_in_note, why_no_score
+from classmark.reports.wording import number, stand_in_note, why_no_score
 from classmark.results import Outline, QuestionResult, Result
+from classmark.terminal import printable
 
 
 def render_result(result: Result, outline: Outline, *, staff: bool = False) -> str:

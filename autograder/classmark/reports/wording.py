@@ -1,14 +1,10 @@
 """Phrases and numbers that read the same in every rendering of a result."""
 
-import re
 from base64 import b64encode
 from collections.abc import Iterable
 
 from classmark.kit.outcome import Outcome
 from classmark.results import GRADED, Image, Result
-
-# Control characters other than tab and newline, and those that reverse the reading direction.
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 STAFF_FAULT = (
     "The grader itself failed. This is the course staff's to fix: it is not a fault in your work, "
@@ -24,11 +20,6 @@ def number(points: float | None, unknown: str = "–") -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def printable(text: str) -> str:
-    """Spell out the characters with which a student could steer a terminal."""
-    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def data_url(image: Image) -> str:

@@ -15,7 +15,7 @@ PAUSE = 1.0  # seconds; a burst of saves is written once
 class Publisher(threading.Thread):
     def __init__(self, folder: Path) -> None:
         super().__init__(daemon=True)
-        self.trouble = ""  # why the files lag behind, for the page to show
+        self.problem = ""  # why the files lag behind, for the page to show
         self._folder = folder
         self._written = ""  # unknown at first: an earlier review may have been killed
         self._stopping = threading.Event()
@@ -28,8 +28,8 @@ class Publisher(threading.Thread):
         self._stopping.set()
         self.join()
         self._publish(last=True)
-        if self.trouble:
-            raise UserError(self.trouble)
+        if self.problem:
+            raise UserError(self.problem)
 
     def _publish(self, last: bool = False) -> None:
         try:
@@ -39,9 +39,9 @@ class Publisher(threading.Thread):
                 if revision != self._written and (last or not being_graded(self._folder)):
                     write_reports(book, self._folder)
                     self._written = revision
-            self.trouble = ""
+            self.problem = ""
         except Exception as error:  # marking goes on whatever happens here, and the page says so
-            trouble = f"The marks are saved, but grades.csv and feedback/ are out of date: {error}"
-            if trouble != self.trouble and not last:
-                print(trouble, file=sys.stderr, flush=True)
-            self.trouble = trouble
+            problem = f"The marks are saved, but grades.csv and feedback/ are out of date: {error}"
+            if problem != self.problem and not last:
+                print(problem, file=sys.stderr, flush=True)
+            self.problem = problem

@@ -12,7 +12,7 @@ from pathlib import Path
 from classmark.errors import UserError
 from classmark.gradebook.history import login_name
 from classmark.gradebook.store import Gradebook
-from classmark.site.desk import Reply, Request
+from classmark.site.api import Reply, Request
 from classmark.site.publisher import Publisher
 from classmark.site.web import Site
 
@@ -26,7 +26,7 @@ def serve(
 
     def answer(request: Request) -> Reply:
         with Gradebook.open(folder) as book:
-            return request.answer(book, marker) | {"trouble": publisher.trouble}
+            return request.answer(book, marker) | {"problem": publisher.problem}
 
     with ExitStack() as stack:
         title = stack.enter_context(Gradebook.open(folder)).outline.title

@@ -19,7 +19,7 @@ from msgspec import DecodeError, json
 
 from classmark.errors import UserError
 from classmark.gradebook.rubric import Conflict
-from classmark.site.desk import AnyRequest, Reply, Request
+from classmark.site.api import AnyRequest, Reply, Request
 
 LARGEST_REQUEST = 256 * 1024
 

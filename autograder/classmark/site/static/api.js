@@ -26,13 +26,13 @@ export async function ask(action, request = {}) {
   if (!response.ok) throw new Error(await response.text());
   const reply = await response.json();
   if (reply.refused) throw Object.assign(new Error(reply.refused), { conflict: reply.conflict });
-  showTrouble(reply.trouble);
+  showProblem(reply.problem);
   return reply;
 }
 
-export function showTrouble(message) {
-  if ($("trouble").textContent !== message) $("trouble").textContent = message;
-  $("trouble").hidden = !message;
+export function showProblem(message) {
+  if ($("problem").textContent !== message) $("problem").textContent = message;
+  $("problem").hidden = !message;
 }
 
 let last = Promise.resolve();

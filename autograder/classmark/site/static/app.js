@@ -1,6 +1,6 @@
 // Moving through questions and answers.
 
-import { ask, inTurn, showTrouble, takeToken } from "./api.js";
+import { ask, inTurn, showProblem, takeToken } from "./api.js";
 import { $, el, number, pill, setMarkup, stateLabel, warn } from "./dom.js";
 import * as panel from "./panel.js";
 import { editItem } from "./rubric.js";
@@ -124,7 +124,7 @@ function openQuestion(name, handle = $("names").checked && panel.openHandle()) {
     setMarkup($("prompt"), opened.prompt);
     setMarkup($("model-text"), opened.model);
     $("model").hidden = !opened.model;
-    $("desk").hidden = false;
+    $("workspace").hidden = false;
   });
 }
 
@@ -172,7 +172,7 @@ async function pulse() {
     if (now !== revision && question) await refresh();
     revision = now;
   } catch (error) {
-    showTrouble(error.message);
+    showProblem(error.message);
   }
 }
 

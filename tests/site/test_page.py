@@ -39,7 +39,7 @@ def marking(browser, book, tmp_path):
     def marking(**options):
         with reviewing(tmp_path) as server, open_page(browser, **options) as page:
             page.goto(server.address)
-            expect(page.locator("#desk")).to_be_visible()
+            expect(page.locator("#workspace")).to_be_visible()
             page.server = server
             yield page
 
@@ -132,7 +132,7 @@ def test_neither_another_tab_nor_a_grader_is_overwritten_in_silence(marking, boo
         student = on_show(page)
         other = page.context.new_page()
         other.goto(page.url)
-        expect(other.locator("#desk")).to_be_visible()
+        expect(other.locator("#workspace")).to_be_visible()
         other.keyboard.press("1")
         saved(other)
         page.keyboard.type("2j")

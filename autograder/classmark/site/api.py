@@ -7,30 +7,31 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from classmark.errors import UserError
-from classmark.gradebook.marking import Marking, Standing
-from classmark.gradebook.scoring import Item, Judgement
+from classmark.gradebook.marking import Marking, MarkStatus
+from classmark.gradebook.scoring import Judgement, RubricEntry
 from classmark.gradebook.store import Gradebook
 from classmark.reports.syntax import highlight
-from classmark.reports.wording import data_url, printable
+from classmark.reports.wording import data_url
 from classmark.results import GRADED, QuestionOutline, Result
 from classmark.site import prose
+from classmark.terminal import printable
 
 Reply = dict[str, Any]
 
 
-class Request(Struct, tag_field="action", tag=str.lower, forbid_unknown_fields=True):
+class Request(Struct, tag_field="action", forbid_unknown_fields=True):
     def answer(self, book: Gradebook, who: str) -> Reply:
         raise NotImplementedError
 
 
-class Pulse(Request):
+class GetRevision(Request, tag="pulse"):
     """Has anything changed?"""
 
     def answer(self, book: Gradebook, who: str) -> Reply:
         return {"revision": book.revision}
 
 
-class Overview(Request):
+class GetOverview(Request, tag="overview"):
     """The questions, and how far each has come."""
 
     def answer(self, book: Gradebook, who: str) -> Reply:
@@ -38,15 +39,15 @@ class Overview(Request):
             {
                 "name": question.name,
                 "written": question.kind == "written",
-                "states": Counter(it.state for it in Marking(book, question.name).standings()),
+                "states": Counter(it.state for it in Marking(book, question.name).statuses()),
             }
             for question in book.outline.questions
         ]
         return {"title": book.outline.title, "who": who, "questions": questions}
 
 
-class Queue(Request):
-    """A question and everyone's standing on it."""
+class GetQueue(Request, tag="queue"):
+    """A question and everyone's status on it."""
 
     question: str
     names: bool = False
@@ -54,9 +55,9 @@ class Queue(Request):
     def answer(self, book: Gradebook, who: str) -> Reply:
         marking = Marking(book, self.question)
         question = marking.question
-        standings = marking.standings()
+        statuses = marking.statuses()
         # Another order for each question, so that nobody is always marked first or last.
-        standings.sort(key=lambda it: (not it.answered, _digest(question.name, it)))
+        statuses.sort(key=lambda it: (not it.answered, _digest(question.name, it)))
         return {
             "name": question.name,
             "written": question.kind == "written",
@@ -65,11 +66,11 @@ class Queue(Request):
             "prompt": prose.render(question.prompt),
             "model": prose.render(question.staff_answer),
             "items": marking.items(),
-            "queue": [_entry(standing, self.names) for standing in standings],
+            "queue": [_entry(status, self.names) for status in statuses],
         }
 
 
-class Sheet(Request):
+class GetAnswer(Request, tag="sheet"):
     """One student's answer to a question, with its mark."""
 
     question: str
@@ -78,12 +79,12 @@ class Sheet(Request):
     def answer(self, book: Gradebook, who: str) -> Reply:
         marking, student = Marking(book, self.question), _student(book, self.handle)
         with book.database.reading():  # the basis must be that of the answer which is shown
-            reply = _mark(book, marking, marking.standing(student))
+            reply = _mark(book, marking, marking.status(student))
             result = book.row(student).result
         return reply | {"work": _work(marking.question, result)}
 
 
-class Save(Request):
+class SaveMark(Request, tag="save"):
     question: str
     handle: str
     judgement: Judgement
@@ -92,14 +93,14 @@ class Save(Request):
 
     def answer(self, book: Gradebook, who: str) -> Reply:
         marking, student = Marking(book, self.question), _student(book, self.handle)
-        standing = marking.save(student, self.judgement, who, (self.version, self.basis))
-        return _mark(book, marking, standing)
+        status = marking.save(student, self.judgement, who, (self.version, self.basis))
+        return _mark(book, marking, status)
 
 
-class Rubric(Request):
+class ChangeRubric(Request, tag="rubric"):
     question: str
     change: Literal["add", "edit", "remove"]
-    seen: Item = Item(0, "", 0)
+    seen: RubricEntry = RubricEntry(0, "", 0)
     text: str = ""
     points: float = 0
 
@@ -115,15 +116,15 @@ class Rubric(Request):
         return {"items": marking.items()}
 
 
-AnyRequest = Pulse | Overview | Queue | Sheet | Save | Rubric
+AnyRequest = GetRevision | GetOverview | GetQueue | GetAnswer | SaveMark | ChangeRubric
 
 
 def _handle(student: str) -> str:
     return sha256(student.encode()).hexdigest()[:16]
 
 
-def _digest(question: str, standing: Standing) -> str:
-    return _handle(f"{question}\n{standing.submission.student}")
+def _digest(question: str, status: MarkStatus) -> str:
+    return _handle(f"{question}\n{status.submission.student}")
 
 
 def _student(book: Gradebook, handle: str) -> str:
@@ -133,19 +134,19 @@ def _student(book: Gradebook, handle: str) -> str:
     raise UserError("That student is not in this gradebook.")
 
 
-def _entry(standing: Standing, names: bool) -> Reply:
-    student, name = standing.submission.student, standing.submission.name
-    entry = {"handle": _handle(student), "state": standing.state, "points": standing.points}
+def _entry(status: MarkStatus, names: bool) -> Reply:
+    student, name = status.submission.student, status.submission.name
+    entry = {"handle": _handle(student), "state": status.state, "points": status.points}
     if names:
         entry["name"] = printable(f"{name} ({student})" if name else student)
     return entry
 
 
-def _mark(book: Gradebook, marking: Marking, standing: Standing) -> Reply:
-    history = book.history(standing.submission.student)
-    return _entry(standing, names=False) | {
-        "mark": standing.mark,
-        "basis": standing.basis,
+def _mark(book: Gradebook, marking: Marking, status: MarkStatus) -> Reply:
+    history = book.history(status.submission.student)
+    return _entry(status, names=False) | {
+        "mark": status.mark,
+        "basis": status.basis,
         "items": marking.items(),
         "history": [change for change in history if change.question == marking.question.name],
     }

@@ -88,7 +88,7 @@ def test_the_open_page_gives_nothing_away(server):
     assert response.getheader("Set-Cookie") is None
     assert "default-src 'none'" in response.getheader("Content-Security-Policy")
     assert send(server, None, "GET", "/", Host="site.invalid")[0].status == 403
-    for path in ("/../desk.py", "/gradebook.sqlite", "/api"):
+    for path in ("/../api.py", "/gradebook.sqlite", "/api"):
         assert send(server, None, "GET", path)[0].status == 404
 
 
@@ -141,9 +141,9 @@ def test_a_sheet_that_cannot_be_written_is_reported_and_tried_again(tmp_path):
     (tmp_path / "grades.csv").mkdir()
     with reviewing(tmp_path) as server:
         give(server, "s001", points=3)
-        eventually(lambda: "out of date" in ask(server, "pulse")["trouble"])
+        eventually(lambda: "out of date" in ask(server, "pulse")["problem"])
         (tmp_path / "grades.csv").rmdir()
-        eventually(lambda: not ask(server, "pulse")["trouble"])
+        eventually(lambda: not ask(server, "pulse")["problem"])
     assert totals(tmp_path) == [7, 4, 4]
 
 
