@@ -1,10 +1,20 @@
-"""Writing files so that nobody ever reads half of one."""
+"""Files: names that mean the same in every locale, and writing that is never seen half done."""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
+
+
+def name_as_text(name: str) -> str:
+    """A name from the disk, read as UTF-8 whatever the locale. Other bytes are spelt out."""
+    return os.fsencode(name).decode(errors="backslashreplace")
+
+
+def name_on_disk(text: str) -> str:
+    """The name under which the disk has this text in UTF-8, whatever the locale."""
+    return os.fsdecode(text.encode())
 
 
 @contextmanager

@@ -50,7 +50,7 @@ class Worker(Generic[Item, Done]):
                 self._process = subprocess.Popen(
                     [sys.executable, "-P", "-c", _DETACHED, str(theirs.fileno())],
                     stdin=subprocess.DEVNULL,
-                    env=os.environ | ONE_THREAD,
+                    env=os.environ | ONE_THREAD | {"PYTHONUTF8": "1"},
                     pass_fds=[theirs.fileno()],
                     start_new_session=True,  # it outlives a killed parent long enough to tidy up
                 )

@@ -11,6 +11,10 @@ from classmark.terminal import printable
 
 
 def main(argv: list[str] | None = None) -> int:
+    if argv is None and sys.getfilesystemencoding() != "utf-8":
+        # Names and options are UTF-8 in every locale. Python settles that only as it starts.
+        command = [sys.executable, "-X", "utf8", "-P", "-m", "classmark", *sys.argv[1:]]
+        os.execve(sys.executable, command, os.environ | {"PYTHONUTF8": "1"})
     args = make_parser().parse_args(argv)
     os.environ.update(ONE_THREAD)
     for stream in (sys.stdout, sys.stderr):

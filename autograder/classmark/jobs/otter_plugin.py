@@ -27,7 +27,7 @@ class OtterPlugin(AbstractOtterPlugin):  # type: ignore[misc]
         subprocess.run(
             [sys.executable, "-P", "-m", self.grading_module, root, "--otter"],
             cwd=root,
-            env=os.environ | {"PYTHONPATH": str(root / "source")},
+            env=os.environ | {"PYTHONPATH": str(root / "source"), "PYTHONUTF8": "1"},
             check=True,
         )
         result = json.loads((root / "results/classmark.json").read_bytes())

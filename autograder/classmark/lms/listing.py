@@ -8,8 +8,9 @@ from functools import cached_property
 from pathlib import Path
 
 from classmark.errors import Refused, UserError
+from classmark.files import name_as_text
 from classmark.gradebook.submission import Part
-from classmark.lms.reading import storable
+from classmark.lms.reading import on_disk, storable
 from classmark.notebooks.zips import is_litter, member_name, open_zip
 
 _MAX_WRAPPERS = 8
@@ -64,10 +65,11 @@ class FileOrFolder:
 
     def _unzipped(self) -> "FileOrFolder | None":
         part = self.entries[0]
-        if self.suffix != ".zip" or part.member is not None or not _is_plain_file(part.path):
+        path = on_disk(part.path)
+        if self.suffix != ".zip" or part.member is not None or not _is_plain_file(path):
             return None
         try:
-            with open(part.path, "rb") as stream, open_zip(stream) as archive:
+            with open(path, "rb") as stream, open_zip(stream) as archive:
                 members = archive.infolist()
         except (Refused, OSError):
             return None  # it stays one submission, whose status will give the reason
@@ -87,14 +89,16 @@ def _is_plain_file(path: str) -> bool:
 
 def list_path(path: Path, label: str, ignored: Collection[str]) -> FileOrFolder:
     """A path that staff gave. A link is followed here, and nowhere below."""
-    real, name = os.path.realpath(path), _printable(os.path.basename(os.path.abspath(path)))
+    real, name = os.path.realpath(path), name_as_text(os.path.basename(os.path.abspath(path)))
     if not os.path.exists(real):
         raise UserError(f"There is no file or folder {path}.")
     if not os.path.isdir(real):
-        return FileOrFolder(name, _printable(label), [Part(name, storable(real))], is_folder=False)
+        return FileOrFolder(
+            name, name_as_text(label), [Part(name, storable(real))], is_folder=False
+        )
     if not os.access(real, os.R_OK | os.X_OK):
         raise UserError(f"You may not read the folder {path}.")
-    return FileOrFolder(name, _printable(label), list(_walk(real, ignored)), is_folder=True)
+    return FileOrFolder(name, name_as_text(label), list(_walk(real, ignored)), is_folder=True)
 
 
 def _walk(root: str, ignored: Collection[str]) -> Iterator[Part]:
@@ -111,16 +115,12 @@ def _walk(root: str, ignored: Collection[str]) -> Iterator[Part]:
             continue
         if prefix and {"gradebook.sqlite", "grades.csv"} <= {entry.name for entry in entries}:
             continue  # the output of an earlier run
-        yield Part(prefix, folder)
+        yield Part(prefix, storable(folder))
         for entry in entries:
             if is_litter(entry.name) or entry.path in ignored:
                 continue
-            name = prefix + _printable(entry.name)
+            name = prefix + name_as_text(entry.name)
             if entry.is_dir(follow_symlinks=False):
                 waiting.append((name + "/", entry.path))
             else:
                 yield Part(name, storable(entry.path))
-
-
-def _printable(name: str) -> str:
-    return os.fsencode(name).decode(errors="backslashreplace")

@@ -13,6 +13,7 @@ from urllib.parse import quote, unquote_to_bytes
 from zipfile import ZipFile
 
 from classmark.errors import Refused, UserError
+from classmark.files import name_as_text, name_on_disk
 from classmark.gradebook.submission import Part, Submission
 from classmark.notebooks.zips import Budget, admit, is_litter, open_zip, read_member
 
@@ -27,14 +28,10 @@ def read_path(path: Path) -> dict[str, bytes]:
     if not path.exists():
         raise UserError(f"{path} does not exist.")
     if not path.is_dir():
-        return _read([Part(_text(path.name), storable(str(path.resolve())))], Budget())
+        return _read([Part(name_as_text(path.name), storable(str(path.resolve())))], Budget())
     names = (found.relative_to(path).as_posix() for found in path.rglob("*") if not found.is_dir())
     kept = sorted(name for name in names if not is_litter(name))
-    return _read((Part(_text(n), storable(str(path.resolve() / n))) for n in kept), Budget())
-
-
-def _text(name: str) -> str:
-    return name.encode(errors="replace").decode()
+    return _read((Part(name_as_text(n), storable(str(path.resolve() / n))) for n in kept), Budget())
 
 
 def read_part(part: Part, budget: Budget) -> bytes:
@@ -64,15 +61,19 @@ def fingerprint(submission: Submission) -> str:
 
 def storable(path: str) -> str:
     """An absolute path for a `Part`. Unzipping can leave names that are not Unicode."""
-    return path if path.isprintable() else "file:" + quote(os.fsencode(path))
+    text = os.fsencode(path).decode(errors="surrogateescape")
+    return text if text.isprintable() else "file:" + quote(os.fsencode(path))
 
 
-def _on_disk(path: str) -> str:
-    return os.fsdecode(unquote_to_bytes(path[5:])) if path.startswith("file:") else path
+def on_disk(path: str) -> str:
+    """The reverse of `storable`."""
+    return (
+        os.fsdecode(unquote_to_bytes(path[5:])) if path.startswith("file:") else name_on_disk(path)
+    )
 
 
 def _reader(part: Part, budget: Budget) -> Callable[[], bytes]:
-    status = os.lstat(path := _on_disk(part.path))
+    status = os.lstat(path := on_disk(part.path))
     if not stat.S_ISREG(status.st_mode):
         raise Refused("link instead of a file" if stat.S_ISLNK(status.st_mode) else "not a file")
     if part.member is None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from classmark.files import replacing, write_whole
+from classmark.files import name_on_disk, replacing, write_whole
 from classmark.gradebook.rows import Row
 from classmark.gradebook.store import Gradebook
 from classmark.pool import QUICKEST, Died, share_out
@@ -42,8 +42,8 @@ def rewrite(
     def write_student(row: Row) -> StudentSummary:
         page = names[row.submission.student]
         staff_page, feedback = _own_files(page)
-        write_whole(folder / staff_page, pages.student(row, page, staff=True))
-        write_whole(folder / feedback, pages.student(row, page, staff=False))
+        write_whole(folder / name_on_disk(staff_page), pages.student(row, page, staff=True))
+        write_whole(folder / name_on_disk(feedback), pages.student(row, page, staff=False))
         return summarise(row, page, pack(prints.fingerprints(c.source for c in row.result.code)))
 
     rows: Iterable[Row]

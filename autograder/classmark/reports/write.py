@@ -10,7 +10,7 @@ from filelock import FileLock
 
 from classmark import __version__
 from classmark.errors import UserError
-from classmark.files import write_whole
+from classmark.files import name_as_text, name_on_disk, write_whole
 from classmark.gradebook.store import Gradebook
 from classmark.reports.layout import FOLDERS, INDEX, LOCK, SHEET, STATE
 
@@ -56,7 +56,7 @@ def _update(book: Gradebook, folder: Path, jobs: int) -> None:
     summaries = before.summaries if before.edition == edition else b""
     files, summaries = rewrite(book, folder, summaries, present, jobs)
     for name in present - files:
-        (folder / name).unlink(missing_ok=True)
+        (folder / name_on_disk(name)).unlink(missing_ok=True)
     write_whole(folder / STATE, msgspec.msgpack.encode(_State(edition, revision, files, summaries)))
 
 
@@ -78,4 +78,4 @@ def _sweep(folder: Path) -> Iterator[str]:
             if name.startswith(".") and name.endswith(".part"):
                 (folder / inner / name).unlink()
             else:
-                yield f"{inner}/{name}"
+                yield f"{inner}/{name_as_text(name)}"

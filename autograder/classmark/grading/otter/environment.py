@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
+from importlib.machinery import PathFinder
 from importlib.metadata import distributions
 from pathlib import Path
 
@@ -23,7 +24,25 @@ _PLUMBING = re.compile(
     r"python|pip|setuptools|wheel|otter-grader|jupyter.*|notebook|ipykernel|nb(convert|format|-.*)"
     r"|gspread|pypdf2?|pdfkit|pandoc|playwright|.*-compiler|g(cc|xx).*"
 )
-_CONDA_NAMES = {"pytorch": "torch", "matplotlib-base": "matplotlib", "python-graphviz": "graphviz"}
+# Names that courses list, and that pip does not install the package by.
+_PIP_NAMES = {
+    "sklearn": "scikit-learn",
+    "skimage": "scikit-image",
+    "pil": "pillow",
+    "yaml": "pyyaml",
+    "dateutil": "python-dateutil",
+    "cv2": "opencv-python",
+    "opencv": "opencv-python",
+    "py-opencv": "opencv-python",
+    "pytorch": "torch",
+    "matplotlib-base": "matplotlib",
+    "python-graphviz": "graphviz",
+    "pytables": "tables",
+}
+# Packages that come in several builds, any of which will do.
+_BUILD = re.compile(r"-(headless|binary|cpu|gpu|macos)$")
+# conda marks a binding, or a package without its optional parts: py-xgboost, seaborn-base.
+_CONDA_AFFIX = re.compile(r"^py(thon)?-|-(base|core|python)$")
 _PROBE = "import json, sys; print(json.dumps([sys.version_info[:2], sys.path]))"
 
 
@@ -37,6 +56,16 @@ class Environment:
 
     def installed(self, name: str) -> str | None:
         return next((found.version for found in distributions(name=name, path=self.paths)), None)
+
+    def provides(self, name: str) -> bool:
+        """Whether a package that is not installed under this name is here under another."""
+        module = name.replace("-", "_")
+        found = PathFinder.find_spec(module, self.paths) if module.isidentifier() else None
+        if module in sys.stdlib_module_names or (found and found.origin):
+            return True
+        others = (found.name or "" for found in distributions(path=self.paths))
+        names = {_any_build(name), _CONDA_AFFIX.sub("", _any_build(name))}
+        return not names.isdisjoint(map(_any_build, others))
 
     def contents(self) -> str:
         """Changes when any package does."""
@@ -59,12 +88,17 @@ class Environment:
                 missing.append(str(needed))
         for needed in requirements(bundle):
             if (version := self.installed(needed.name)) is None:
-                missing.append(f"{needed.name}{needed.specifier}")
+                if not self.provides(needed.name):
+                    missing.append(f"{needed.name}{needed.specifier}")
             elif not needed.specifier.contains(version, prereleases=True):
                 different.append(f"{needed.name} {version} (not {needed.specifier})")
         if missing:
             raise self.lacks(bundle, list(dict.fromkeys(missing)))
         return different
+
+
+def _any_build(name: str) -> str:
+    return _BUILD.sub("", canonicalize_name(name))
 
 
 def _executable(python: str) -> str:
@@ -95,9 +129,14 @@ def requirements(bundle: Bundle) -> list[Requirement]:
             needed = Requirement(line.partition(" #")[0].strip())
         except InvalidRequirement:  # a comment, an option for pip, or an address
             continue
-        name = canonicalize_name(needed.name)
         applies = needed.marker is None or needed.marker.evaluate()
-        if applies and name not in ignored and not _PLUMBING.fullmatch(name):
+        listed_as = canonicalize_name(needed.name)
+        if pip_name := _PIP_NAMES.get(listed_as):
+            # `sklearn` has versions of its own, from 0.0, that say nothing of scikit-learn's.
+            is_alias = str(needed.specifier).startswith("==0.0")
+            needed = Requirement(pip_name + ("" if is_alias else str(needed.specifier)))
+        name = canonicalize_name(needed.name)
+        if applies and not ignored & {name, listed_as} and not _PLUMBING.fullmatch(name):
             found[name] = needed
     return list(found.values())
 
@@ -110,6 +149,6 @@ def _listed(bundle: Bundle) -> Iterator[str]:
             if isinstance(entry, dict):
                 yield from map(str, entry.get("pip") or ())
             elif conda := re.match(r"(?:.*::)?([\w.-]+)(?:==?([\d.]*\d))?", str(entry)):
-                yield _CONDA_NAMES.get(conda[1], conda[1]) + (f"=={conda[2]}.*" if conda[2] else "")
+                yield conda[1] + (f"=={conda[2]}.*" if conda[2] else "")
     except (yaml.YAMLError, AttributeError, TypeError):
         raise UserError(f"The environment.yml in {bundle.path} cannot be read.") from None
