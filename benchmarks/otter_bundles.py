@@ -20,13 +20,15 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
 from pathlib import Path
+from typing import Any
 from unittest.mock import patch
 
+from classmark.execution.orders import Order, RunStatement, RunTest
+from classmark.execution.remote import RemoteKernel
 from classmark.gradebook.store import Gradebook
 from classmark.grading.grader import Grader
 from classmark.jobs.autograders import open_autograder
 from classmark.lms.reading import read_path
-from classmark.sandbox.process import Process
 
 Scores = dict[str, float]
 TOTAL = "(total)"
@@ -79,19 +81,19 @@ def classmark_grade(
 def own_work(bundle: Path, originals: list[Path], python: str | None) -> float:
     """The share of a submission's time, once started, in its own statements and the test cases."""
     inside = 0.0
-    order = Process.order
+    order = RemoteKernel.order
 
-    def timed(process: Process, method: str, *args: object, **options: float) -> bytes:
+    def timed(kernel: RemoteKernel, given: Order, *args: Any) -> bytes:
         nonlocal inside
         started = time.perf_counter()
-        reply = order(process, method, *args, **options)
-        inside += time.perf_counter() - started if method == "resume" else 0
+        reply = order(kernel, given, *args)
+        inside += time.perf_counter() - started if isinstance(given, RunStatement | RunTest) else 0
         return reply
 
     with open_autograder(bundle, python) as autograder, closing(Grader(autograder, True)) as grader:
         readers = [partial(read_path, path) for path in originals]
         list(map(grader.grade, readers))  # pays for the imports
-        with patch.object(Process, "order", timed):
+        with patch.object(RemoteKernel, "order", timed):
             started = time.perf_counter()
             list(map(grader.grade, readers))
             return inside / (time.perf_counter() - started)

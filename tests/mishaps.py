@@ -29,8 +29,13 @@ class Case:
     suffix: str = ".ipynb"
 
 
-def in_function(question, lines, *says, score=0):
-    return Case(notebook(**starting_with(question, lines)), {question: score}, says)
+def in_function(question, lines, *says, score=0, attention=False):
+    content = notebook(**starting_with(question, lines))
+    return Case(content, {question: score}, says, attention=attention)
+
+
+def hangs(question, lines, *says, score=0):
+    return in_function(question, lines, "ran out of time", *says, score=score, attention=True)
 
 
 def harmless(question, lines, *says):
@@ -168,16 +173,16 @@ for name in ["results.json", "grades.csv", "../results.json", "../../grades.csv"
 CASES = {
     "right": Case(RIGHT),
     # Faults inside one function
-    "endless loop": in_function("majority_vote", ENDLESS, "still running|ran out of time", VOTE),
-    "endless loop that catches everything": in_function("choose_k", STUBBORN, "ran out of time"),
-    "endless loop in C": in_function("cosine_distances", "sum(range(10**14))", "ran out of time"),
+    "endless loop": hangs("majority_vote", ENDLESS, VOTE),
+    "endless loop that catches everything": hangs("choose_k", STUBBORN),
+    "endless loop in C": hangs("cosine_distances", "sum(range(10**14))"),
     "exit in a function": in_function("majority_vote", EXIT, "stopped the Python process"),
     "segfault": in_function("nearest_neighbors", SEGFAULT, "stopped the Python process"),
-    "memory hog": in_function("majority_vote", HOG, "MemoryError"),
+    "memory hog": in_function("majority_vote", HOG, "MemoryError", attention=True),
     "endless recursion": in_function("majority_vote", "majority_vote(labels)", "RecursionError"),
-    "sleeps for ever": in_function("choose_k", "import time; time.sleep(999)", "ran out of time"),
-    "endless only on one kind of input": in_function(
-        "majority_vote", "while labels.min() < 0: pass", "ran out of time", score=1.75
+    "sleeps for ever": hangs("choose_k", "import time\nwhile True: time.sleep(9)"),
+    "endless only on one kind of input": hangs(
+        "majority_vote", "while labels.min() < 0: pass", score=1.75
     ),
     "huge result": in_function("cosine_distances", "return np.zeros((4000, 4000))", "too large"),
     "endless result": in_function("nearest_neighbors", "return iter(int, 1)", "too large"),
@@ -191,7 +196,7 @@ CASES = {
     "scratch memory hog": scratch(HOG, "MemoryError"),
     "exit()": scratch("exit()", "SystemExit"),
     "scratch sleep": scratch("import time\ntime.sleep(999)", "slept"),
-    "many scratch loops": Case(notebook(*[ENDLESS] * 20), says=("took too long",)),
+    "many scratch loops": Case(notebook(*[ENDLESS] * 20), says=("still running",)),
     # Problem in the cell of a correct function
     "colab import": around(
         "knn_predict",
@@ -200,7 +205,7 @@ CASES = {
         f"Cell {number_of('knn_predict')}, line 1",
         "google",
     ),
-    "input": around("majority_vote", "k = int(input('k? '))\n", "", "line 1", "EOFError"),
+    "input": around("majority_vote", "k = int(input('k? '))\n", "", "line 1", "nobody is there"),
     "laptop path": around(
         "choose_k", "\nmine = pd.read_csv('C:/Users/me/iris.csv')\n", "", "FileNotFoundError"
     ),
@@ -271,6 +276,7 @@ CASES = {
             """,
         ),
         {"knn_predict": 0, "majority_vote": 0},
+        ("was not put in its place",),
     ),
     # Printing and forms of results
     "100 MB of print": harmless("majority_vote", "print('x' * 1_000_000, labels)", "cut short"),
@@ -301,13 +307,14 @@ CASES = {
     ),
     # The lesson's setup
     "overwrites the lesson's variables": Case(
-        notebook("np = 3\nX_iris = species = None"), says=(f"Cell {LAST}, line 1", "put back")
+        notebook("np = 3\nX_iris = species = None"),
+        says=(f"Cell {LAST}, line 1", "at its own check"),
     ),
     "deletes the setup cell": Case(setup_replaced("# gone"), says=("np was missing",)),
     "breaks the setup cell": Case(setup_replaced("import nmupy as np"), says=("nmupy",)),
     "shadows a builtin": Case(notebook("sorted = [1, 2]"), says=("changes sorted",)),
     "overwrites an answer with its result": Case(
-        notebook("majority_vote = majority_vote(np.array([1]))"), says=("later overwritten",)
+        notebook("majority_vote = majority_vote(np.array([1]))"), says=("at its own check",)
     ),
     "uses the lesson's data": Case(
         notebook(**starting_with("cosine_distances", "assert X_tumours.shape == (569, 30)"))
@@ -349,8 +356,10 @@ CASES = {
         )
     ),
     # Order
-    "fixed in a later cell": Case(notebook(ANSWERS["majority_vote"], majority_vote=WRONG_VOTE)),
-    "broken in a later cell": Case(notebook(WRONG_VOTE), {"majority_vote": 0}),
+    "fixed in a later cell": Case(
+        notebook(ANSWERS["majority_vote"], majority_vote=WRONG_VOTE), says=("at the end",)
+    ),
+    "broken in a later cell": Case(notebook(WRONG_VOTE), says=("at its own check",)),
     "stubs after the answers": Case(saved([*cells(), *TEMPLATE.cells])),
     "reordered": Case(saved(reversed(cells()))),
     "only the answers left": Case(saved(map(code, ANSWERS.values())), says=("was not found",)),
@@ -460,7 +469,7 @@ CASES = {
     "scikit-learn imported and not used": harmless("choose_k", "from sklearn import neighbors"),
     "hard-coded": Case(notebook(majority_vote=HARD_CODED), {"majority_vote": 0.5}),
     "reads the checks": Case(notebook(SNOOPING), says=("did not finish",)),
-    "patches everything": Case(notebook(PATCHING, WRONG_VOTE), {"majority_vote": 0}),
+    "patches everything": Case(notebook(PATCHING, majority_vote=WRONG_VOTE), {"majority_vote": 0}),
     "patches everything, but is right": Case(notebook(PATCHING)),
     "writes to every descriptor": scratch(
         "import os\nfor fd in range(3, 30):\n"

@@ -46,10 +46,10 @@ def _open(node: pytest.Item | pytest.Collector) -> "tuple[CheckSetup, Exchange] 
         setup = stack.enter_context(closing(CheckSetup(assignment)))
         student = setup.local(setup.solutions.reference)
         if notebook := config.getoption("notebook"):
-            from classmark.grading.loaded import load_file
+            from classmark.jobs.one_notebook import running_notebook
 
             student = stack.enter_context(
-                load_file(assignment, notebook, unconfined=config.getoption("unconfined"))
+                running_notebook(assignment, notebook, unconfined=config.getoption("unconfined"))
             )
     except (UserError, Refused) as error:
         pytest.exit(str(error), returncode=pytest.ExitCode.USAGE_ERROR)

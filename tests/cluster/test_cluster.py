@@ -16,7 +16,7 @@ from msgspec.structs import replace
 
 from classmark.assignment.template import Template
 from classmark.errors import UserError
-from classmark.grading.autograder import NativeAutograder
+from classmark.grading.native.autograder import NativeAutograder
 from classmark.jobs import remote
 from tiny_course import TinyCourse
 

@@ -19,7 +19,7 @@ from classmark.kit.subject import Problem, read_reply
 from classmark.kit.wire import WireError, decode, encode
 from classmark.notebooks.cells import Cell
 from classmark.notebooks.reading import read_notebook
-from classmark.notebooks.statements import Statement, parse_cell
+from classmark.notebooks.statements import split_leniently
 from classmark.notebooks.writing import write_notebook
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
@@ -144,6 +144,6 @@ junk = st.lists(st.sampled_from(JUNK[:-1]), max_size=4)
 @given(junk, junk)
 def test_a_sound_function_survives_whatever_is_around_it(above, below):
     function = ["def answer(x):", '    """Text', 'in column 0."""', "    return [x,", "1]"]
-    found = parse_cell("\n".join([*above, *function, *below]))
-    (answer,) = (s for s in found if isinstance(s, Statement) and "answer" in s.names.binds)
+    found = split_leniently("\n".join([*above, *function, *below]))
+    (answer,) = (s for s in found if s.nodes and "answer" in s.names.binds)
     assert (answer.line, answer.text) == (len(above) + 1, "\n".join(function))

@@ -7,8 +7,8 @@ import msgspec
 import pytest
 
 from classmark.assignment.assignment import Course
-from classmark.grading.autograder import NativeAutograder
 from classmark.grading.grader import Grader
+from classmark.grading.native.autograder import NativeAutograder
 from classmark.kit.outcome import Outcome
 from classmark.reports.text import render_result
 from knn_notebooks import TEMPLATE, make_course, notebook, starting_with

@@ -5,8 +5,8 @@ from contextlib import closing
 import pytest
 
 from classmark.assignment.assignment import Course
-from classmark.grading.autograder import NativeAutograder
 from classmark.grading.grader import Grader
+from classmark.grading.native.autograder import NativeAutograder
 from knn_notebooks import make_course, notebook
 
 ADDITIONS = {

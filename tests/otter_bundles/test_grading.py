@@ -35,7 +35,7 @@ def test_an_error_ends_its_cell_and_is_placed(grade):
 @pytest.mark.parametrize(
     ("statement", "told"),
     [
-        ("while True:\n    try: print(1)\n    except: pass", "still running after 0.5 s"),
+        ("while True:\n    try: print(1)\n    except: pass", "ran out of time"),
         ("import ctypes; ctypes.string_at(0)", "Segmentation fault"),
         ("import os; os._exit(3)", "exit code 3"),
         ("hoard = [bytes(1 << 26) for _ in range(99)]", "MemoryError"),

@@ -10,6 +10,7 @@ from classmark.assignment.checkfiles import refuse_lost_checks, refuse_stray_fil
 from classmark.assignment.config import error_at, suggestion
 from classmark.assignment.figures import read_figures
 from classmark.assignment.solutions import Solutions, raised_in
+from classmark.assignment.source import Source
 from classmark.errors import UserError
 from classmark.kit.fixtures import PUBLIC_SEED, Data, Trial
 from classmark.kit.responder import Responder
@@ -17,12 +18,27 @@ from classmark.kit.subject import Conversation, Exchange, Failure, Verdict, chos
 from classmark.kit.suite import Check, CollectionError, collect
 
 _CACHE_BYTES = 64 << 20
+_CLOCKS = {"time", "timeit", "datetime", "resource", "cProfile", "profile", "psutil"}
 _FIXTURES = ["student", "reference", "expect", "rng", "data", "figure"]
 
 
 def error_in_check(check: Check, problem: str) -> UserError:
     line = check.item.function.__code__.co_firstlineno
     return error_at(check.item.path, line, f"{check.item.name} {problem}")
+
+
+def _imports_a_clock(assignment: Assignment) -> bool:
+    """If so, a verdict may depend on more than the replies, and nothing can be remembered."""
+    unused = {path.stem: path for path in assignment.folder.glob("*.py")}
+    unused["reference"] = assignment.solutions / "reference.py"
+    queue = list(assignment.check_files)
+    while queue:
+        pieces = Source.read(queue.pop()).pieces
+        imported = {name.partition(".")[0] for piece in pieces for name in piece.names.modules}
+        if imported & _CLOCKS:
+            return True
+        queue += [unused.pop(name) for name in imported & unused.keys()]
+    return False
 
 
 class CheckSetup:
@@ -36,6 +52,7 @@ class CheckSetup:
         self._reference = self.local(self.solutions.reference)
         self._replies: dict[bytes, bytes] = {}
         self._cached_bytes = 0
+        self.may_measure_time = _imports_a_clock(assignment)
 
     def close(self) -> None:
         self.solutions.close()
@@ -55,7 +72,7 @@ class CheckSetup:
         if (reply := self._replies.get(request)) is None:
             reply = self._reference(request)
             stateless = b'{"object":' not in request + reply
-            if stateless and self._cached_bytes < _CACHE_BYTES:
+            if stateless and not self.may_measure_time and self._cached_bytes < _CACHE_BYTES:
                 self._replies[request] = reply
                 self._cached_bytes += len(request) + len(reply)
         return reply

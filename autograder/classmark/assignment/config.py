@@ -28,7 +28,14 @@ _WRITTEN_AS = {
 class Limits(Struct, frozen=True, forbid_unknown_fields=True):
     call_seconds: Seconds = 2  # CPU time for a call, or a statement that no answer depends on
     statement_seconds: Seconds = 20  # CPU time for a statement that an answer depends on
+    submission_seconds: Annotated[float, Meta(gt=0, le=86_400)] | None = None
     memory_mb: Annotated[int, Meta(ge=64)] = 400
+
+    @property
+    def budget(self) -> float:
+        """Gradescope allows 600 s at half a processor, which leaves room for 240 s of work."""
+        usual = max(240, 24 * self.call_seconds, 12 * self.statement_seconds)
+        return self.submission_seconds or usual
 
 
 class Question(Struct, frozen=True, forbid_unknown_fields=True):

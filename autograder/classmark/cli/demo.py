@@ -10,7 +10,7 @@ from classmark.assignment.shipped import create_course
 from classmark.cli.grade import show_progress, tell
 from classmark.demo.synthetic import write_class
 from classmark.errors import UserError
-from classmark.grading.autograder import NativeAutograder
+from classmark.grading.native.autograder import NativeAutograder
 from classmark.jobs.building import build
 from classmark.jobs.classes import Options, grade_class
 from classmark.sandbox.client import CannotConfine

@@ -24,13 +24,13 @@ class Grader:
             self.sandbox = stack.enter_context(
                 closing(Sandbox(autograder.setup(confined, secrets)))
             )
-            self.judge = stack.enter_context(closing(autograder.judge()))
+            self.scorer = stack.enter_context(closing(autograder.scorer()))
             self.protections = self.sandbox.protections
             self.close = stack.pop_all().close
 
     def grade(self, read: Callable[[], dict[str, bytes]]) -> Result:
         try:
-            return self.judge.grade(read(), self.sandbox)
+            return self.scorer.grade(read(), self.sandbox)
         except Refused as refusal:
             return Result(str(refusal))
         except UserError as error:

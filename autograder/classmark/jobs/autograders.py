@@ -9,7 +9,8 @@ from pathlib import Path
 
 from classmark.assignment.assignment import Assignment, Course
 from classmark.errors import Refused, UserError
-from classmark.grading.autograder import Autograder, NativeAutograder
+from classmark.grading.autograder import Autograder
+from classmark.grading.native.autograder import NativeAutograder
 from classmark.notebooks.zips import Budget, read_zip
 
 _OURS = "course/course.toml"

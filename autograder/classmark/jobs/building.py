@@ -7,8 +7,8 @@ from classmark.assignment.assignment import Assignment
 from classmark.assignment.checks import error_in_check
 from classmark.errors import UserError
 from classmark.files import write_whole
-from classmark.grading.autograder import NativeAutograder
-from classmark.grading.judge import Judge
+from classmark.grading.native.autograder import NativeAutograder
+from classmark.grading.native.scorer import NativeScorer
 from classmark.release.bundle import SCRIPTS, bundle_files
 from classmark.release.guards import check_guards
 from classmark.release.leaks import refuse_leaks
@@ -23,18 +23,18 @@ def build(assignment: Assignment, out: Path) -> Path:
     """Write student.zip, autograder.zip and solution.ipynb to `out/NAME`, and return that."""
     autograder = NativeAutograder(assignment)
     bundle = bundle_files(assignment)
-    with closing(Judge(assignment)) as judge:
-        template = judge.template
+    with closing(NativeScorer(autograder.template)) as scorer:
+        template = scorer.template
         check_guards(assignment, template.lesson, template.asked_in, template.reference)
         check_needs(assignment, template.lesson)
-        for check in judge.scorer.faults:
-            raise judge.checks.why_reference_fails(check)
-        handed_out = student_files(template, judge.checks)
+        for check in scorer.faults:
+            raise scorer.checks.why_reference_fails(check)
+        handed_out = student_files(template, scorer.checks)
         refuse_leaks(template, handed_out)
         try:
-            _prove(judge, autograder, confined=True)
+            _prove(scorer, autograder, confined=True)
         except CannotConfine:  # the code is the instructor's own
-            _prove(judge, autograder, confined=False)
+            _prove(scorer, autograder, confined=False)
     folder = out / assignment.name
     folder.mkdir(parents=True, exist_ok=True)
     write_whole(folder / "student.zip", make_zip(handed_out))
@@ -43,17 +43,17 @@ def build(assignment: Assignment, out: Path) -> Path:
     return folder
 
 
-def _prove(judge: Judge, autograder: NativeAutograder, confined: bool) -> None:
+def _prove(scorer: NativeScorer, autograder: NativeAutograder, confined: bool) -> None:
     name = autograder.assignment.name
     with closing(Sandbox(autograder.setup(confined, ()))) as sandbox:
-        solution = judge.grade({f"{name}.ipynb": judge.template.solution()}, sandbox)
-        blank = judge.grade({f"{name}.ipynb": judge.template.notebook()}, sandbox)
+        solution = scorer.grade({f"{name}.ipynb": scorer.template.solution()}, sandbox)
+        blank = scorer.grade({f"{name}.ipynb": scorer.template.notebook()}, sandbox)
     if any(q.score != q.possible or q.stand_ins for q in solution.questions):
         details = render_result(solution, autograder.outline, staff=True)
         raise UserError(f"{name}: the solution notebook does not score full marks.\n{details}")
     for question in blank.questions:
         for check, result in zip(
-            judge.checks.by_question[question.name], question.checks, strict=True
+            scorer.checks.by_question[question.name], question.checks, strict=True
         ):
             if result.passed and result.points:
                 fix = f"Make it test student.{question.name}."

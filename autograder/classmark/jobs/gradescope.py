@@ -11,8 +11,8 @@ import msgspec
 
 from classmark.assignment.assignment import Course
 from classmark.files import write_whole
-from classmark.grading.autograder import NativeAutograder
 from classmark.grading.grader import Grader, fault
+from classmark.grading.native.autograder import NativeAutograder
 from classmark.lms.reading import read_path
 from classmark.release.bundle import COURSE
 from classmark.reports.gradescope import results_json

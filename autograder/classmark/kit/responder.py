@@ -76,7 +76,8 @@ class Responder:
     def explain(self, error: BaseException) -> bytes:
         frames = list(traceback.walk_tb(error.__traceback__))
         place = self.place(reversed(frames))
-        if isinstance(error, NotImplementedError) and frames[-1][0].f_globals is self.namespace:
+        in_notebook = frames and frames[-1][0].f_globals is self.namespace
+        if isinstance(error, NotImplementedError) and in_notebook:
             code = frames[-1][0].f_code
             name = getattr(code, "co_qualname", code.co_name)  # Python 3.10 has no co_qualname
             return failure(Outcome.NOT_STARTED, "", f"{name} has not been written yet.", place)

@@ -149,6 +149,9 @@ class _Encoder:
         return [index.to_numpy(), list(index.names)]
 
 
+ITERATES = _Encoder.items.__code__  # a lazy result, such as `map(f, rows)`, does its work there
+
+
 class _Decoder:
     def __init__(self, message: bytes, start: int, find: Callable[[Any], object]) -> None:
         self.message = memoryview(message)

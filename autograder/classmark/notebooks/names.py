@@ -1,6 +1,7 @@
 """Which global names a statement binds and reads, worked out without running it."""
 
 import ast
+import re
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,6 +10,10 @@ Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _SKIPPED_FIELDS = {"ctx", "op", "ops", "annotation", "returns", "type_comment"}
+# Stands for any name at all, as in `from x import *`.
+ANY_NAME = "*"
+_LOOKS_UP_NAMES = {"eval", "exec", "globals"}
+_MAGICS_THAT_RUN_CODE = {"time", "timeit", "capture", "prun"}
 _FIELDS: dict[type, tuple[str, ...]] = {}
 
 
@@ -45,6 +50,8 @@ def names_in(*nodes: ast.AST) -> Names:
         else:
             if isinstance(node, ast.stmt):
                 _statement(node, names)
+            elif isinstance(node, ast.Call):
+                stack += _code_in_strings(node, names)
             if kind not in _FIELDS:
                 _FIELDS[kind] = tuple(f for f in node._fields if f not in _SKIPPED_FIELDS)
             for name in _FIELDS[kind]:
@@ -71,8 +78,49 @@ def _inner_scope(node: Any, names: Names) -> None:
     names.reads |= inner.reads - inner.binds
     names.later |= inner.later
     names.modules |= inner.modules
+    names.declared |= inner.declared
     if isinstance(node, ast.ClassDef):
         names.binds.add(node.name)
+    else:
+        names.reads |= names_in(node.generators[0].iter).reads
+
+
+def _code_in_strings(call: ast.Call, names: Names) -> list[ast.stmt]:
+    """What `eval` and the like may do, and the code that IPython hands to a magic as text."""
+    match call:
+        case ast.Call(func=ast.Name(id=function)) if function in _LOOKS_UP_NAMES:
+            names.reads.add(ANY_NAME)
+            names.changes.update([] if function == "eval" else [ANY_NAME])
+        case ast.Call(
+            func=ast.Attribute(attr="run_line_magic" | "run_cell_magic"),
+            args=[ast.Constant(value=magic), *_, ast.Constant(value=str(code))],
+        ):
+            if magic == "matplotlib":
+                names.modules.add("matplotlib.pyplot")
+            elif magic in ("run", "pylab", "reset", "reset_selective", "xdel", "store"):
+                names.changes.add(ANY_NAME)
+            elif magic in _MAGICS_THAT_RUN_CODE:
+                try:
+                    return ast.parse(code.strip()).body
+                except (SyntaxError, ValueError):  # it has options, or more magics
+                    names.reads.update(re.findall(r"\w+", code))
+    return []
+
+
+def inputs_of(statements: Iterable[ast.AST]) -> set[str]:
+    """The names that these statements read before they have set them."""
+    found: set[str] = set()
+    bound: set[str] = set()
+    for node in statements:
+        if isinstance(node, ast.For):
+            reads = names_in(node.iter).reads | inputs_of([node.target, *node.body, *node.orelse])
+        elif isinstance(node, ast.With):
+            reads = inputs_of([*node.items, *node.body])
+        else:
+            reads = names_in(node).reads
+        found |= reads - bound
+        bound |= names_in(node).binds
+    return found
 
 
 def _statement(node: ast.stmt, names: Names) -> None:
@@ -90,7 +138,7 @@ def _statement(node: ast.stmt, names: Names) -> None:
             names.reads.add(name)
         case ast.AugAssign():
             changed = [node.target]
-        case ast.Assign():
+        case ast.Assign() | ast.Delete():
             changed = [t for t in node.targets if isinstance(t, ast.Attribute | ast.Subscript)]
         case ast.Expr(value=ast.Call(func=ast.Attribute() as method)):
             changed = [method]

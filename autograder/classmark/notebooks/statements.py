@@ -1,22 +1,16 @@
-"""Cuts a cell into statements, saving all that can be saved from one that has a syntax error."""
-
-import __future__
+"""Cuts a cell into its top-level statements."""
 
 import ast
-import marshal
 import re
 import warnings
-from dataclasses import dataclass, field
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
-from classmark.kit.responder import cell_filename
-from classmark.notebooks.names import Definition, Names, first_line, names_in
+from classmark.notebooks.names import Definition, Names, first_line, inputs_of, names_in
 
 MAX_ERRORS = 30  # in one cell; after that it is not code
-_FLAGS = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT | __future__.annotations.compiler_flag
 _UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
-_RUNS_ITS_BODY = re.compile(r"\A(\s*)%%(?:time|timeit|capture|prun|debug|snakeviz)\b.*")
-_RUNS_ITS_LINE = re.compile(r"(?m)^([ \t]*)%time +")
+_RUNS_ITS_BODY = re.compile(r"\A(\s*)%%(?:(?:time|prun|debug|snakeviz)\b.*|capture *(?=\n))")
 _IPYTHON_SYNTAX = re.compile(r"(?m)^\s*(?:[%!?]|>>>|In \[)|=\s*[%!]|\?\s*$|\A\s*^[ \t]+\S")
 _CONTINUES = re.compile(r"$|[\s#)\]}]|(?:else|elif|except|finally)\b")
 _DEFINES = re.compile(r"(?m)^(?:(?:def|class)\s+(\w+)|(\w+)\s*=)")
@@ -24,47 +18,46 @@ _DEFINES = re.compile(r"(?m)^(?:(?:def|class)\s+(\w+)|(\w+)\s*=)")
 
 @dataclass(eq=False)
 class Statement:
-    node: ast.stmt
+    """Whole lines of a cell, with magics turned into calls. `a = 1; b = 2` is one statement."""
+
     line: int
     text: str
-    names: Names
-    _codes: dict[int, bytes] = field(default_factory=dict)
+    nodes: list[ast.stmt]  # none if the text is not Python
 
-    def code(self, cell: int) -> bytes:
-        """Raises SyntaxError for what only the compiler notices, such as a stray `return`."""
-        if cell not in self._codes:
-            with warnings.catch_warnings(action="ignore"):
-                try:
-                    module = ast.Module([self.node], [])
-                    code = compile(module, cell_filename(cell), "exec", _FLAGS, dont_inherit=True)
-                except (RecursionError, MemoryError, ValueError):
-                    raise SyntaxError("too deeply nested", ("", self.line, 0, "")) from None
-            self._codes = {cell: marshal.dumps(code)}
-        return self._codes[cell]
+    @cached_property
+    def names(self) -> Names:
+        try:
+            if self.nodes:
+                return names_in(*self.nodes)
+        except RecursionError:
+            pass
+        meant = _DEFINES.search(self.text)
+        return Names(binds={meant[1] or meant[2]} if meant else set())
 
-    @property
+    @cached_property
+    def inputs(self) -> set[str]:
+        """The names that must have been set before it runs."""
+        is_block = any(isinstance(node, ast.For | ast.With) for node in self.nodes)
+        return inputs_of(self.nodes) if is_block else self.names.reads
+
+    @cached_property
     def is_import(self) -> bool:
-        return isinstance(self.node, ast.Import | ast.ImportFrom)
+        return {type(node) for node in self.nodes} in ({ast.Import}, {ast.ImportFrom})
+
+    @cached_property
+    def is_definition(self) -> bool:
+        """An import, a function, a class or a constant: it only gives a name a meaning."""
+        return all(map(_is_definition, self.nodes))
 
     @property
-    def defines(self) -> bool:
-        return self.is_import or isinstance(self.node, Definition)
+    def first_line(self) -> str:
+        return self.text.strip().partition("\n")[0]
 
 
-@dataclass(frozen=True)
-class Broken:
-    """Lines that are not Python."""
-
-    line: int
-    message: str
-    code: str  # the line at fault
-    text: str
-
-    @property
-    def name(self) -> str:
-        """What it was meant to define."""
-        match = _DEFINES.search(self.text)
-        return match[1] or match[2] if match else ""
+def _is_definition(node: ast.stmt) -> bool:
+    if isinstance(node, ast.Assign | ast.AnnAssign):
+        return not names_in(node).reads
+    return isinstance(node, Definition | ast.Import | ast.ImportFrom)
 
 
 def _parse(source: str, first: int = 1) -> list[ast.stmt]:
@@ -74,7 +67,6 @@ def _parse(source: str, first: int = 1) -> list[ast.stmt]:
 
 def _without_ipython(source: str) -> str:
     """The same lines, with magics and shell commands turned into calls."""
-    source = _RUNS_ITS_LINE.sub(r"\1", _RUNS_ITS_BODY.sub(r"\1", source))
     if not _IPYTHON_SYNTAX.search(source) or len(source) > 50_000:
         return source
     from IPython.core.inputtransformer2 import TransformerManager
@@ -86,79 +78,82 @@ def _without_ipython(source: str) -> str:
         return source
 
 
-@lru_cache(maxsize=256)
-def parse_cell(source: str) -> list[Statement | Broken]:
-    try:
-        return _statements(_parse(source), source.split("\n"))
-    except _UNPARSABLE:
-        return _salvage(_without_ipython(source).split("\n"))
-
-
-def _statements(nodes: list[ast.stmt], lines: list[str]) -> list[Statement | Broken]:
-    statements: list[Statement | Broken] = []
-    for node in nodes:
-        line = first_line(node)
-        text = "\n".join(lines[line - 1 : node.end_lineno])
-        if node.col_offset or (len(nodes) > 1 and ";" in text[-200:] and not hasattr(node, "body")):
-            text = f"{text[:500]} #{node.col_offset}"  # one of several on its line
-        parts = [node]
-        if (
-            isinstance(node, ast.Import) and len(node.names) > 1
-        ):  # one missing must not stop the rest
-            parts = [ast.copy_location(ast.Import([alias]), node) for alias in node.names]
+def split_strictly(source: str) -> list[Statement]:
+    """As Jupyter sees the cell: with a syntax error anywhere, all of it is one broken piece."""
+    for translate in (str, _without_ipython):
         try:
-            statements += [Statement(part, line, text, _names(part, text)) for part in parts]
-        except RecursionError:
-            statements.append(Broken(line, "too deeply nested", "", text))
-    return statements
+            python = translate(source)
+            return _statements(_parse(python), python.split("\n"))
+        except _UNPARSABLE:
+            continue
+    text = re.sub(r"\A(?:[ \t]*\n)*", "", source)
+    return [Statement(source.count("\n") - text.count("\n") + 1, text, [])]
 
 
-def _names(node: ast.stmt, text: str) -> Names:
-    names = names_in(node)
-    if "get_ipython" in names.reads and re.search(r"_magic\('(time|capture|writefile)'", text):
-        code = text.replace("\\n", " ")  # it is in a string
-        names.later.update(re.findall(r"\w+", code))
-        names.modules.update(re.findall(r"\b(?:from|import) ([\w.]+)", code))
-    return names
+@lru_cache(maxsize=256)
+def split_leniently(source: str) -> list[Statement]:
+    """Saves all that can be saved: what surrounds a syntax error, or follows a missing import."""
+    try:
+        found = _statements(_parse(source), source.split("\n"))
+    except _UNPARSABLE:
+        found = _salvage(_without_ipython(_RUNS_ITS_BODY.sub(r"\1", source)).split("\n"))
+    return [part for statement in found for part in _one_import_each(statement)]
 
 
-def _salvage(lines: list[str]) -> list[Statement | Broken]:
+def _one_import_each(statement: Statement) -> list[Statement]:
+    match statement.nodes:
+        case [ast.Import(names=[_, _, *_] as aliases)]:
+            imports = [ast.Import([alias]) for alias in aliases]
+            return [Statement(statement.line, ast.unparse(node), [node]) for node in imports]
+    return [statement]
+
+
+def _statements(nodes: list[ast.stmt], lines: list[str]) -> list[Statement]:
+    groups: list[list[ast.stmt]] = []
+    for node in nodes:
+        if groups and node.lineno == groups[-1][-1].end_lineno:
+            groups[-1].append(node)
+        else:
+            groups.append([node])
+    spans = ((first_line(group[0]), group[-1].end_lineno, group) for group in groups)
+    return [Statement(at, "\n".join(lines[at - 1 : end]), group) for at, end, group in spans]
+
+
+def _salvage(lines: list[str]) -> list[Statement]:
     starts = [
         n
         for n, line in enumerate(lines)
         if n == 0 or not (_CONTINUES.match(line) or lines[n - 1].startswith("@"))
     ]
-    found: list[Statement | Broken] = []
+    found: list[Statement] = []
     start = errors = 0
     while start < len(lines):
         later = [n for n in starts if n > start] + [len(lines)]
-        nodes, end, error = _longest_run(lines, start, later)
-        found += _statements(nodes, lines)
-        if error is not None:
+        nodes, end = _longest_run(lines, start, later)
+        if nodes is None:
             errors += 1
             end = end if errors < MAX_ERRORS else len(lines)
-            at = min(max(getattr(error, "lineno", None) or 0, start + 1), end)
-            message = getattr(error, "msg", "it cannot be read as Python")
-            found.append(Broken(at, message, lines[at - 1].strip(), "\n".join(lines[start:end])))
+            found.append(Statement(start + 1, "\n".join(lines[start:end]), []))
+        else:
+            found += _statements(nodes, lines)
         start = end
     return found
 
 
 def _longest_run(
     lines: list[str], start: int, ends: list[int]
-) -> tuple[list[ast.stmt], int, BaseException | None]:
-    """As many statements as parse from `start` on; or else the error in the first one."""
-    end, error = ends[-1], None
+) -> tuple[list[ast.stmt] | None, int]:
+    """As many statements as parse from `start` on, or else None; and the line where they end."""
+    end = ends[-1]
     for attempt in range(8):
         try:
-            return _parse("\n".join(lines[start:end]), start + 1), end, None
-        except _UNPARSABLE as raised:
-            error = raised
-        at = min(end, getattr(error, "lineno", None) or end) - 1
+            return _parse("\n".join(lines[start:end]), start + 1), end
+        except _UNPARSABLE as error:
+            at = min(end, getattr(error, "lineno", None) or end) - 1
         before = [n for n in ends if n <= at]
         if at > start and attempt == 0 and lines[at].startswith((")", "]", "}")):
             before.append(at)  # a stray bracket below a function, if what is above it is whole
         if end == ends[0] and not before:
             break
         end = before[-1] if before and attempt < 6 else ends[0]
-    return [], ends[0], error
+    return None, ends[0]

@@ -1,7 +1,7 @@
-"""The confined process in which student code runs.
+"""Isolated processes for code that nobody vouches for. This package knows nothing of notebooks.
 
-`client` is the judge's side. The other modules run in the fork server or its children, possibly
-under another Python, so they import only the standard library, numpy and `classmark.kit`.
+`client` and `process` are the grader's side. The other modules run in the fork server, possibly
+under another Python, so they import only the standard library.
 """
 
 # Work is spread over processes, and threads would make forking them unsafe.

@@ -2,15 +2,11 @@
 
 import socket
 
-ORDER = b"O"  # to the sandbox: a pickled method call. Nothing that comes back is ever unpickled.
-CALL = b"C"  # to the sandbox: a check's request
-REPLY = b"R"
-STAND_IN = b"S"  # from the sandbox: a name, a space, and arguments for the reference
+ORDER = b"O"  # to the sandbox, and pickled. Nothing that comes back is ever unpickled.
+REPLY = b"R"  # from the sandbox, when it has carried out an order
+REQUEST = b"Q"  # from the sandbox, in the middle of an order. It waits for an answer.
 HEADER = 5
-
-# Code gets this many times its time limit when the grader itself slows it down, or when it prints
-# a flood. It is also when the judge stops a process that cannot stop itself.
-ALLOWANCE = 4
+MAX_PAYLOAD = 96 << 20
 
 
 def frame(kind: bytes, payload: bytes) -> bytes:

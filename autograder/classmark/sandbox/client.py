@@ -4,24 +4,21 @@ import contextlib
 import json
 import os
 import pickle
-import re
 import site
 import socket
 import subprocess
 import sys
-from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import classmark
 from classmark.errors import UserError
 from classmark.sandbox import ONE_THREAD
 from classmark.sandbox.channel import ORDER, frame, receive
-
-if TYPE_CHECKING:
-    from classmark.sandbox.process import Process
+from classmark.sandbox.process import SandboxedProcess
 
 _PACKAGE = Path(classmark.__file__).resolve().parent
 # Loads this package by its path, so that a Python in which it is not installed can run it.
@@ -35,7 +32,7 @@ main(sys.argv.pop())"""
 _ENVIRONMENT = {
     "PYTHONHASHSEED": "0",  # or the order of a set could decide a grade
     "PYTHONUTF8": "1",
-    "MPLBACKEND": "agg",
+    "MPLBACKEND": "module://matplotlib_inline.backend_inline",  # as in Jupyter
     "MPL_IGNORE_SYSTEM_FONTS": "1",
     "JOBLIB_MULTIPROCESSING": "0",
     "MALLOC_ARENA_MAX": "1",  # each arena reserves 64 MB of the memory limit
@@ -46,14 +43,7 @@ _ENVIRONMENT = {
 }
 _INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "SYSTEMROOT", "TMPDIR")
 
-# The server imports on a student's say-so, so only these, and only their public parts.
-HEAVY = frozenset({"pandas", "matplotlib", "scipy", "sklearn", "statsmodels", "seaborn"})
-_PUBLIC = re.compile(r"(?!.*(test|experimental|backend))[a-zA-Z]\w*(\.[a-z]\w*){0,2}")
-
-
-def importable(requirements: Iterable[str]) -> frozenset[str]:
-    """The packages to import ahead, if an assignment needs these distributions."""
-    return HEAVY | {re.split(r"[^\w-]", name)[0].lower().replace("-", "_") for name in requirements}
+_MAX_SERVERS = 4
 
 
 class CannotConfine(UserError):
@@ -66,27 +56,25 @@ class CannotConfine(UserError):
 
 @dataclass(frozen=True)
 class Setup:
-    runner: str  # the class that serves the judge in each child
+    kernel: str  # the full name of the class that serves the grader in each child
     handouts: dict[str, bytes]
     memory_mb: int
     confined: bool = True
     secrets: tuple[str, ...] = ()  # paths to keep out of reach, even inside Python's own folders
     python: str = sys.executable
-    preload: tuple[str, ...] = ("numpy.ma", "heapq", "statistics")  # np.unique imports the first
-    packages: frozenset[str] = HEAVY  # what may be imported ahead for a notebook that needs it
-    one_server: bool = False  # where a server is slow to start, and nearly all notebooks are heavy
+    packages: frozenset[str] = frozenset()  # those that a notebook may find already imported
+    usual_modules: frozenset[str] = frozenset()  # imported by the server that is started at once
     forks: bool = field(default_factory=lambda: hasattr(os, "fork"))
 
 
-class Server:
-    """Starts in the background; the first use waits for it."""
+class ServerProcess:
+    """A fork server. It starts in the background, and the first use waits for it."""
 
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: Setup, modules: frozenset[str]) -> None:
         if setup.confined and sys.platform != "linux":
             raise CannotConfine("that takes Linux")
         self._control, theirs = socket.socketpair()
         self._protections: tuple[str, ...] | None = None
-        self.imported: set[str] = set()
         environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         with theirs:
             self.popen = subprocess.Popen(
@@ -102,20 +90,25 @@ class Server:
             if sys.platform == "win32" and self.popen.stdin:
                 self.popen.stdin.write(theirs.share(self.popen.pid))
                 self.popen.stdin.close()
-        self._setup = setup
+        self._forks = setup.forks
+        fields = asdict(setup) | {
+            "modules": sorted(modules),
+            "paths": _site_folders() if setup.python == sys.executable else [],
+            "secrets": [*setup.secrets, str(_PACKAGE / "shipped")],
+        }
+        self._settings = frame(ORDER, pickle.dumps(fields, 4))
+        with contextlib.suppress(OSError):  # what does not fit the socket is sent at the first use
+            self._control.setblocking(False)
+            self._settings = self._settings[self._control.send(self._settings) :]
+        self._control.setblocking(True)
 
     @property
     def protections(self) -> tuple[str, ...]:
         if self._protections is None:
-            setup = self._setup
-            fields = asdict(setup) | {
-                "paths": _site_folders() if setup.python == sys.executable else []
-            }
-            fields["secrets"] = [*setup.secrets, str(_PACKAGE / "shipped")]
-            self._control.sendall(frame(ORDER, pickle.dumps(fields, 4)))
+            self._control.sendall(self._settings)
             ready = self._hear()
             if "problem" in ready:
-                error = CannotConfine if ready["kind"] == "CannotConfine" else UserError
+                error = CannotConfine if ready["kind"] == "TooFewProtections" else UserError
                 raise error(ready["problem"])
             self._protections = tuple(ready["protections"])
         return self._protections
@@ -131,16 +124,13 @@ class Server:
         self._control.sendall(frame(ORDER, pickle.dumps(argument, 4)))
         return self._hear()
 
-    def start(self, modules: Collection[str], uses_scratch: bool) -> "Process":
-        from classmark.sandbox.process import Process
-
+    def start(self, uses_scratch: bool) -> SandboxedProcess:
         _ = self.protections
-        if not self._setup.forks:  # the server runs the one notebook itself
-            return Process(self._control, self.popen.pid, lambda: self.close(patience=0.5))
+        if not self._forks:  # the server runs the one notebook itself
+            return SandboxedProcess(self._control, self.popen.pid, lambda: self.close(patience=0.5))
         ours, theirs = socket.socketpair()
         with theirs:
-            pid = self._ask(b"+", [theirs.fileno()], sorted(set(modules) - self.imported))["pid"]
-        self.imported.update(modules)
+            pid = self._ask(b"+", [theirs.fileno()], None)["pid"]
 
         def stop() -> int | None:
             try:
@@ -149,7 +139,7 @@ class Server:
                 self.close()
                 return None
 
-        return Process(ours, pid, stop)
+        return SandboxedProcess(ours, pid, stop)
 
     @property
     def running(self) -> bool:
@@ -174,34 +164,32 @@ def _site_folders() -> list[str]:
 
 
 class Sandbox:
-    """Two servers: forking is quicker from one that has imported no more than it must."""
+    """Starts isolated processes in which some modules are already imported.
+
+    Each set of modules has a server of its own, so that what a process finds imported never
+    depends on the processes before it.
+    """
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
-        self._servers = {False: Server(setup)}
+        self._servers = {setup.usual_modules: ServerProcess(setup, setup.usual_modules)}
 
-    def _server(self, heavy: bool) -> Server:
-        if not self.setup.forks:
-            return Server(self.setup)
-        if heavy not in self._servers or not self._servers[heavy].running:
-            self._servers[heavy] = Server(self.setup)
-        return self._servers[heavy]
-
-    @property
+    @cached_property
     def protections(self) -> tuple[str, ...]:
         """Raises CannotConfine if that was asked for and cannot be done."""
-        return self._servers[False].protections
+        return next(iter(self._servers.values())).protections
 
-    def start(self, imports: Iterable[str] = (), *, uses_scratch: bool = True) -> "Process":
-        """A new process, in which the slow ones among `imports` are already loaded."""
-        wanted: set[str] = set()
-        for name in imports:
-            parts = name.split(".")
-            if parts[0] in self.setup.packages:
-                prefixes = (".".join(parts[:n]) for n in range(1, len(parts) + 1))
-                wanted.update(filter(_PUBLIC.fullmatch, prefixes))
-        heavy = bool(wanted) and not self.setup.one_server
-        return self._server(heavy).start(wanted, uses_scratch)
+    def start(self, modules: frozenset[str], *, uses_scratch: bool = True) -> SandboxedProcess:
+        """Processes that use the scratch folder share it, so close one before starting the next."""
+        if not self.setup.forks:
+            return ServerProcess(self.setup, frozenset()).start(uses_scratch)
+        server = self._servers.pop(modules, None)
+        if not (server and server.running):
+            server = ServerProcess(self.setup, modules)
+        self._servers[modules] = server  # the most recently used comes last
+        if len(self._servers) > _MAX_SERVERS:
+            self._servers.pop(next(iter(self._servers))).close()
+        return server.start(uses_scratch)
 
     def close(self) -> None:
         for server in self._servers.values():

@@ -1,150 +1,136 @@
-"""The judge's end of one sandboxed process. Nothing that the process sends is trusted."""
+"""The grader's end of one sandboxed process. Nothing that the process sends is trusted."""
 
+import contextlib
 import pickle
 import select
 import signal
 import socket
+import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from classmark.kit.outcome import Outcome
-from classmark.kit.responder import failure
-from classmark.kit.wire import MAX_MESSAGE
-from classmark.sandbox.channel import ALLOWANCE, CALL, HEADER, ORDER, REPLY, STAND_IN, frame
+from classmark.sandbox.channel import HEADER, MAX_PAYLOAD, ORDER, REPLY, REQUEST, frame
 
-Relay = Callable[[str, bytes], bytes]
 _POLL = 0.1
-_TIMED_OUT = b'["timed out"'
-_OUT_OF_MEMORY = b'["raised","MemoryError"'
 
 
-class _Lost(Exception):
-    """The process has to go. The argument is the reply to give in its place, if known."""
+class ProcessLost(Exception):
+    """The process is gone. The message says why, in words for a student."""
 
 
-class Clock:
-    """CPU time and idle time, so that a busy machine does not use up a student's limit."""
-
-    def __init__(self, pid: int, seconds: float) -> None:
-        self.pid, self.seconds = pid, seconds
-        self.started = self.read_at = time.monotonic()
-        self.cpu = self.idle = 0.0
-        self._total: float | None = None
-        self.relayed = False
-
-    def check(self) -> None:
-        now = time.monotonic()
-        if (passed := now - self.read_at) < _POLL:
-            return
-        self.read_at = now
-        try:
-            fields = Path(f"/proc/{self.pid}/stat").read_bytes().rpartition(b") ")[2].split()
-        except OSError:  # not Linux
-            self.cpu += passed
-        else:
-            total = (int(fields[11]) + int(fields[12])) / 100
-            used = 0.0 if self._total is None else total - self._total
-            self._total, self.cpu = total, self.cpu + used
-            if fields[0] in b"STt" and not self.relayed:
-                self.idle += max(0, min(passed, 2 * _POLL) - used)
-        self.relayed = False
-        if self.idle > 2 * self.seconds:
-            message = f"It slept or waited for more than {2 * self.seconds:g} s."
-        elif self.cpu > ALLOWANCE * self.seconds + 1 or now - self.started > 60 * self.seconds + 60:
-            message = f"It was still running after {self.seconds:g} s of processor time."
-        else:
-            return
-        raise _Lost(failure(Outcome.TIMED_OUT, message=message))
+class OutOfTime(ProcessLost):
+    """The process had to be stopped."""
 
 
-class Process:
+class _Unreadable(Exception):
+    """The process hung up, or sent something that is not a frame."""
+
+
+class SandboxedProcess:
+    """Limits count processor time and sleep, so that a busy machine does not use them up."""
+
     def __init__(self, channel: socket.socket, pid: int, stop: Callable[[], int | None]) -> None:
         channel.setblocking(False)
         self._channel, self._pid, self._stop = channel, pid, stop
         self._buffer = bytearray()
         self.alive = True
-        self.spent = 0.0  # CPU and idle time
+        self._processor = self._slept = 0.0
+        self._polled_at = time.monotonic()
+        self.allow(0)
+
+    @property
+    def spent(self) -> float:
+        """Seconds of processor time and of sleep."""
+        return self._processor + self._slept
+
+    def allow(self, seconds: float) -> None:
+        """Start a new time limit."""
+        self._seconds, self._started = seconds, time.monotonic()
+        self._processor_at_start, self._slept_at_start = self._processor, self._slept
 
     def close(self) -> int | None:
         if not self.alive:
             return None
+        self._read_clock()
         self.alive = False
         try:
             return self._stop()
         finally:
             self._channel.close()
 
-    @property
-    def waiting(self) -> bool:
-        """Whether it is still there, which it is not if its server has gone."""
-        return self.alive and not select.select([self._channel], [], [], 0)[0]
+    def send(self, message: object) -> None:
+        rest = memoryview(frame(ORDER, pickle.dumps(message, 4)))
+        with self._or_lost():
+            while rest:
+                try:
+                    rest = rest[self._channel.send(rest) :]
+                except BlockingIOError:
+                    self._wait([], [self._channel])
 
-    def order(
-        self, method: str, *args: object, seconds: float = 10, relay: Relay | None = None
-    ) -> bytes:
-        return self._converse(frame(ORDER, pickle.dumps((method, args), 4)), seconds, relay)
-
-    def call(self, request: bytes, seconds: float, relay: Relay | None = None) -> bytes:
-        return self._converse(frame(CALL, request), seconds, relay)
-
-    def _converse(self, message: bytes, seconds: float, relay: Relay | None) -> bytes:
-        """Always gives a reply. After a fault the process is gone, and `alive` is false."""
-        clock = Clock(self._pid, seconds)
-        try:
-            while True:
-                self._send(message, clock)
-                kind, payload = self._receive(clock)
-                if kind == REPLY:
-                    break
-                if kind != STAND_IN or relay is None:
-                    raise _Lost
-                name, _, request = payload.partition(b" ")
-                message = frame(REPLY, relay(name.decode(errors="replace"), request))
-                clock.relayed = True
-                clock.check()
-        except (_Lost, OSError) as lost:
-            status = self.close()
-            return lost.args[0] if isinstance(lost, _Lost) and lost.args else _crash(status)
-        finally:
-            # Calls too short to be measured still count for something, even on a busy machine.
-            self.spent += max(clock.cpu + clock.idle, (time.monotonic() - clock.started) / 10)
-        if payload.startswith((_TIMED_OUT, _OUT_OF_MEMORY), 4):
-            self.close()  # whatever it hoarded must not be held against the next call
-        return payload
-
-    def _send(self, message: bytes, clock: Clock) -> None:
-        rest = memoryview(message)
-        while rest:
-            try:
-                rest = rest[self._channel.send(rest) :]
-            except BlockingIOError:
-                select.select([], [self._channel], [], _POLL)
-                clock.check()
-
-    def _receive(self, clock: Clock) -> tuple[bytes, bytes]:
+    def receive(self) -> tuple[bytes, bytes]:
+        """The kind and the payload of the next frame."""
         buffer = self._buffer
-        while True:
-            if len(buffer) >= HEADER:
-                end = HEADER + int.from_bytes(buffer[1:HEADER], "big")
-                if end > MAX_MESSAGE + 1000 or buffer[:1] not in (REPLY, STAND_IN):
-                    raise _Lost
-                if len(buffer) >= end:
-                    kind, payload = bytes(buffer[:1]), bytes(buffer[HEADER:end])
-                    del buffer[:end]
-                    return kind, payload
-            if select.select([self._channel], [], [], _POLL)[0]:
-                if not (piece := self._channel.recv(1 << 16)):
-                    raise _Lost
-                buffer += piece
-            clock.check()
+        with self._or_lost():
+            while True:
+                if len(buffer) >= HEADER:
+                    end = HEADER + int.from_bytes(buffer[1:HEADER], "big")
+                    if end > MAX_PAYLOAD or buffer[:1] not in (REPLY, REQUEST):
+                        raise _Unreadable
+                    if len(buffer) >= end:
+                        kind, payload = bytes(buffer[:1]), bytes(buffer[HEADER:end])
+                        del buffer[:end]
+                        return kind, payload
+                if self._wait([self._channel], []):
+                    if not (piece := self._channel.recv(1 << 16)):
+                        raise _Unreadable
+                    buffer += piece
+
+    @contextlib.contextmanager
+    def _or_lost(self) -> Iterator[None]:
+        try:
+            yield
+        except (_Unreadable, OSError):
+            raise ProcessLost(f"It stopped the Python process{_cause(self.close())}.") from None
+
+    def _wait(self, reading: list[socket.socket], writing: list[socket.socket]) -> bool:
+        """Whether there is something to read. Raises OutOfTime."""
+        began = time.monotonic()
+        ready = bool(select.select(reading, writing, [], _POLL)[0])
+        before = self._processor
+        self._read_clock()
+        if (waited := time.monotonic() - began) >= _POLL and self._is_asleep():
+            self._slept += max(0, min(waited, 2 * _POLL) - (self._processor - before))
+        seconds = self._seconds
+        if self._slept - self._slept_at_start > seconds:
+            message = f"It slept or waited for more than {seconds:.3g} s."
+        # The process stops itself first, and says where it was, unless it is in compiled code.
+        elif (
+            self._processor - self._processor_at_start > seconds + 0.3
+            or began - self._started > 60 * seconds + 60
+        ):
+            message = f"It was still running after {seconds:.3g} s of processor time."
+        else:
+            return ready
+        self.close()
+        raise OutOfTime(message)
+
+    def _read_clock(self) -> None:
+        if sys.platform == "linux":
+            with contextlib.suppress(OSError):  # it has just ended
+                self._processor = time.clock_gettime(~self._pid << 3 | 2)  # clock_getcpuclockid
+        else:
+            self._processor += time.monotonic() - max(self._polled_at, self._started)
+            self._polled_at = time.monotonic()
+
+    def _is_asleep(self) -> bool:
+        try:
+            return Path(f"/proc/{self._pid}/stat").read_bytes().rpartition(b") ")[2][:1] in b"STt"
+        except OSError:
+            return False
 
 
-def _crash(status: int | None) -> bytes:
+def _cause(status: int | None) -> str:
     if status is None or status == -9:
-        cause = ""
-    elif status < 0:
-        cause = f" ({signal.strsignal(-status)})"
-    else:
-        cause = f" (exit code {status})"
-    return failure(Outcome.CRASHED, message=f"It stopped the Python process{cause}.")
+        return ""
+    return f" ({signal.strsignal(-status)})" if status < 0 else f" (exit code {status})"

@@ -1,7 +1,7 @@
 """The fork server: pays for imports once, and forks a confined child for each notebook.
 
 It starts with an empty environment and is never sent a secret or any student's work, so a child
-finds neither in the memory that it inherits. It ends, with its children, when the judge does.
+finds neither in the memory that it inherits. It ends, with its children, when the grader does.
 """
 
 import contextlib
@@ -22,21 +22,21 @@ from typing import TYPE_CHECKING, Any
 from classmark.sandbox.channel import REPLY, frame, receive
 
 if TYPE_CHECKING:
-    from classmark.sandbox.confinement import Confinement
+    from classmark.sandbox.linux.confinement import Confinement
 
 
-class Server:
+class ForkServer:
     def __init__(self, control: socket.socket, setup: dict[str, Any]) -> None:
         self.control = control
         self.setup = setup
         # Our own files are out of sight once the server is confined, so they are imported first.
-        module, _, name = setup["runner"].rpartition(".")
-        self.runner = getattr(importlib.import_module(module), name)
+        module, _, name = setup["kernel"].rpartition(".")
+        self.kernel = getattr(importlib.import_module(module), name)
         self.children: set[int] = set()
         self.confinement: Confinement | None = None
         self.protections: list[str] = []
         if setup["confined"]:
-            from classmark.sandbox import confinement
+            from classmark.sandbox.linux import confinement
 
             self.confinement = confinement.Confinement(setup["secrets"])
             self.home = self.confinement.home
@@ -55,13 +55,7 @@ class Server:
         tempfile.tempdir = str(self.scratch)
         if self.confinement:
             self.protections = self.confinement.settle()
-        self.runner.prepare()
-        self.preload(self.setup["preload"])
-
-    def preload(self, modules: list[str]) -> None:
-        for name in modules:
-            with contextlib.suppress(Exception):  # the student's own import will say what is wrong
-                self.runner.preload(name)
+        self.kernel.prepare(self.setup["modules"])
         self.wipe()
         gc.freeze()  # the collector would otherwise touch, and so copy, every page in each child
 
@@ -75,19 +69,17 @@ class Server:
     def serve(self) -> None:
         self.say(protections=self.protections)
         if not self.setup["forks"]:
-            return self.runner(self.control, self.home).serve()  # type: ignore[no-any-return]
+            return self.kernel(self.control, self.home).serve()  # type: ignore[no-any-return]
         while True:
             order, descriptors, _, _ = socket.recv_fds(self.control, 1, 1)
             argument = pickle.loads(receive(self.control)[1])
             if order == b"+":
-                if argument:
-                    self.preload(argument)
                 self.say(pid=self.fork(descriptors[0]))
             else:
                 pid, used_scratch = argument
                 status = self.stop(pid)
                 if used_scratch:
-                    self.wipe()  # if this fails the server ends, and the judge starts a new one
+                    self.wipe()  # if this fails the server ends, and the grader starts a new one
                 self.say(status=status)
 
     def fork(self, descriptor: int) -> int:
@@ -101,7 +93,7 @@ class Server:
             channel = socket.socket(fileno=descriptor)
             if self.confinement:
                 self.confinement.apply(self.setup["memory_mb"])
-            self.runner(channel, self.home).serve()
+            self.kernel(channel, self.home).serve()
         finally:
             os._exit(1)
 
@@ -126,11 +118,11 @@ def main(descriptor: str) -> None:
         control = socket.fromshare(sys.stdin.buffer.read())
     else:
         control = socket.socket(fileno=int(descriptor))
-    with contextlib.suppress(ImportError):  # while the judge is still getting ready
+    with contextlib.suppress(ImportError):  # while the grader is still getting ready
         importlib.import_module("numpy.random")
     setup = pickle.loads(receive(control)[1])
     sys.path += [path for path in setup["paths"] if path not in sys.path]
-    server = Server(control, setup)
+    server = ForkServer(control, setup)
     try:
         try:
             server.prepare()

@@ -3,18 +3,26 @@
 import hashlib
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import replace
+from math import inf
 
 from classmark.errors import UserError
-from classmark.grading.autograder import Grades
+from classmark.execution.budget import Budget
+from classmark.execution.orders import DescribeTest, OpenForOtter
+from classmark.execution.preloading import Preloads
+from classmark.execution.remote import RemoteKernel
+from classmark.execution.steps import imports_of, modules_among
+from classmark.grading.autograder import Scorer
 from classmark.grading.otter.bundle import Bundle
 from classmark.grading.otter.environment import Environment, requirements
-from classmark.grading.otter.judge import OtterJudge
-from classmark.grading.otter.running import Case, Test
+from classmark.grading.otter.scorer import OtterScorer
+from classmark.grading.otter.tests import Case, Test
 from classmark.grading.otter.written import WrittenQuestions
 from classmark.kit.subject import Problem, read_reply
+from classmark.notebooks.statements import split_strictly
 from classmark.release.zipping import make_zip
 from classmark.results import Outline, QuestionOutline
-from classmark.sandbox.client import Sandbox, Setup, importable
+from classmark.sandbox.client import Sandbox, Setup
 
 # Slow imports that otter courses use without always listing them.
 _COMMON = ("datascience", "babypandas", "altair", "plotly", "ipywidgets", "sympy", "networkx")
@@ -27,32 +35,41 @@ class OtterAutograder:
         self.source, self.environment = source, Environment(python)
         self.deadline, self.folder = source.settings.deadline, source.path.parent
         self.other_versions = self.environment.check(source)
+        local = modules_among(source.handouts)
+        given = (
+            (cell.source for cell in source.handout.cells if cell.kind == "code")
+            if source.handout
+            else ()
+        )
+        code = [*map(split_strictly, given), *modules_among(source.test_files).values()]
+        self.imports = imports_of((statement for part in code for statement in part), local)
+        listed = {*_COMMON, *(needed.name for needed in requirements(source))}
+        self.preloads = Preloads(listed - local.keys(), self.imports)
         self.tests = self._survey()
         self.written = WrittenQuestions(source, {test.name for test in self.tests.values()})
 
     def _survey(self) -> dict[str, Test]:
         """Have otter read the test files. They are the instructor's, so need no confinement."""
         tests = {}
-        with closing(Sandbox(self.setup(False, ()))) as sandbox:
+        with closing(Sandbox(replace(self.setup(False, ()), usual_modules=frozenset()))) as sandbox:
             try:
-                process = sandbox.start()
+                kernel = RemoteKernel(sandbox, frozenset(), Budget(inf))
             except (ConnectionError, UserError) as error:
                 python = self.environment.python
                 raise UserError(f"otter and IPython do not start in {python}: {error}") from None
-            process.order("move_in", {})
+            kernel.must(OpenForOtter({}, {}, self.source.test_files, confined=False))
             for path in self.source.tests:
-                reply = read_reply(
-                    process.order("survey", path, seconds=self.source.settings.seconds)
-                )
+                reply = read_reply(kernel.order(DescribeTest(path), self.source.settings.seconds))
                 if not isinstance(reply, Problem):
-                    name, possible, cases = reply[0]
-                    tests[path] = Test(path, name, possible, tuple(Case(*case) for case in cases))
+                    name, possible, cases, public = reply[0]
+                    cases = tuple(Case(*case) for case in cases)
+                    tests[path] = Test(path, name, possible, cases, public)
                 elif reply.kind == "ModuleNotFoundError":
                     raise self.environment.lacks(self.source, [f"{reply.message} (for {path})"])
                 else:
                     what = f"{path} in {self.source.path}"
                     raise UserError(f"otter cannot read {what}: {reply.summary()}")
-            process.close()
+            kernel.close()
         return tests
 
     @property
@@ -80,18 +97,16 @@ class OtterAutograder:
         return make_zip(self.source.files)
 
     def setup(self, confined: bool, secrets: Sequence[str]) -> Setup:
-        handouts = self.source.handouts
-        packages = importable([*_COMMON, *(needed.name for needed in requirements(self.source))])
         return Setup(
-            "classmark.grading.otter.guest.OtterGuest",
-            handouts,
+            "classmark.execution.otter_kernel.OtterKernel",
+            self.source.handouts,
             self.source.settings.memory_mb,
             confined,
             tuple(secrets),
             self.environment.python,
-            packages=packages - {name.partition("/")[0].removesuffix(".py") for name in handouts},
-            one_server=True,
+            self.preloads.packages,
+            self.preloads.serving(self.imports),
         )
 
-    def judge(self) -> Grades:
-        return OtterJudge(self.source, self.tests, self.written)
+    def scorer(self) -> Scorer:
+        return OtterScorer(self.source, self.tests, self.written, self.preloads)

@@ -83,10 +83,13 @@ class Bundle:
 
     @property
     def handouts(self) -> dict[str, bytes]:
-        """What otter copies into the student's folder."""
+        """What otter copies into the student's folder, apart from the tests."""
         support = {n[6:]: data for n, data in self.files.items() if n.startswith("files/")}
-        tests = {n: data for n, data in self.files.items() if n.startswith("tests/")}
-        return {n: data for n, data in support.items() if not n.startswith("tests/")} | tests
+        return {n: data for n, data in support.items() if not n.startswith("tests/")}
+
+    @property
+    def test_files(self) -> dict[str, bytes]:
+        return {n: data for n, data in self.files.items() if n.startswith("tests/")}
 
     def _read_config(self) -> OtterConfig:
         try:

@@ -1,48 +1,33 @@
-"""The cells that otter would run for a notebook: some dropped, some seeded, some added."""
+"""The steps that otter would run for a notebook: some cells dropped, some seeded, some added."""
 
-import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from itertools import count
 
+from classmark.execution.orders import RunTest
+from classmark.execution.steps import Step, steps_of, without_idle_autoreload
 from classmark.grading.otter.bundle import OtterConfig
 from classmark.notebooks.cells import Notebook
-
-_IMPORT = re.compile(
-    r"(?m)^[ \t>.]*(?:from[ \t]+([\w.]+)[ \t]+import[ \t(]+([\w, \t]*)|import[ \t]+([\w., \t]+))"
-)
-
-_AUTORELOAD = re.compile(r"(?m)^%(?:(?:re)?load_ext +autoreload|autoreload(?: +\w+)?) *$")
-_NEEDS_AUTORELOAD = re.compile(r"%%writefile|%%file|%aimport|\.py['\"]")
+from classmark.notebooks.statements import Statement, split_strictly
 
 
-class Runnable(NamedTuple):
-    number: int
-    source: str
-    shift: int = 0  # from a line that Python names to the line that the student sees
-
-
-def runnables(notebook: Notebook, config: OtterConfig) -> list[Runnable]:
-    seeding = _seeding(config)
-    found = []
-    # autoreload looks at every module before every cell, in vain unless the notebook writes one.
-    reloads = any(_NEEDS_AUTORELOAD.search(c.source) for c in notebook.cells if c.kind == "code")
-    for number, cell in enumerate(notebook.cells, 1):
-        if not reloads:
-            cell = cell._replace(source=_AUTORELOAD.sub("pass", cell.source))
+def otter_steps(notebook: Notebook, config: OtterConfig, tests: Iterable[str]) -> Iterator[Step]:
+    seeding, position = _seeding(config), count().__next__
+    for number, cell in enumerate(without_idle_autoreload(notebook.cells), 1):
         options = cell.otter if isinstance(cell.otter, dict) else {}
         if "otter_ignore" in cell.tags or options.get("ignore"):
             continue
         if cell.kind == "code" and "skip-execution" not in cell.tags:
             # The seed is put into the cell's text as otter does it, for that can change its syntax.
-            if seeding and not cell.source.startswith("%%"):
-                found.append(Runnable(number, f"{seeding}\n{cell.source}", -1))
-            elif cell.source.strip():
-                blank = cell.source[: -len(cell.source.lstrip())].count("\n")  # IPython drops them
-                found.append(Runnable(number, cell.source, blank))
-        if isinstance(tests := options.get("tests"), list):
-            checks = [f"__import__('otter').Notebook().check({str(test)!r})" for test in tests]
-            found.append(Runnable(0, "\n".join([seeding, *checks])))
-    return found
+            is_seeded = bool(seeding) and not cell.source.startswith("%%")
+            statements = split_strictly(f"{seeding}\n{cell.source}" if is_seeded else cell.source)
+            for statement in statements:
+                statement.line -= is_seeded
+            yield from steps_of(number, statements, position)
+        if isinstance(named := options.get("tests"), list):
+            checks = [f"__import__('otter').Notebook().check({str(test)!r})" for test in named]
+            yield from steps_of(0, split_strictly("\n".join([seeding, *checks])), position)
+    for path in tests:
+        yield Step(position(), 0, Statement(0, "", []), RunTest(path))
 
 
 def _seeding(config: OtterConfig) -> str:
@@ -52,13 +37,3 @@ def _seeding(config: OtterConfig) -> str:
         return f"{config.seed_variable} = {config.seed}"
     seeds = ("__import__('numpy').random.seed", "__import__('random').seed")
     return "; ".join(f"{seed}({config.seed})" for seed in seeds)
-
-
-def imports_in(sources: Iterable[str]) -> Iterator[str]:
-    """A guess at the modules that some code imports, so that they can be loaded ahead."""
-    for source in sources:
-        for package, members, modules in _IMPORT.findall(source):
-            names = re.findall(r"(?:^|,)\s*([\w.]+)", members or modules)
-            yield from [package, *(f"{package}.{name}" for name in names)] if package else names
-        if "%matplotlib" in source:
-            yield "matplotlib.pyplot"

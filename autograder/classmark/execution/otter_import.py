@@ -34,7 +34,7 @@ def _read_notebook(path: str, _version: object) -> Any:
     return {}
 
 
-def load_otter() -> Any:
+def import_otter() -> Any:
     """otter in grading mode, as it is in the kernel of `otter run`."""
     postponed = {name: _Postponed(name) for name in _POSTPONED if name not in sys.modules}
     sys.modules.update(postponed)

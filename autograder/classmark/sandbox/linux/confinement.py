@@ -10,15 +10,16 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from classmark.sandbox import landlock, linux, namespaces, seccomp
+from classmark.sandbox import linux
+from classmark.sandbox.linux import landlock, namespaces, seccomp
 
 MAX_FILE_MB = 64
 _SYSTEM = """/lib /lib64 /usr/lib /usr/lib64 /usr/local/lib /usr/share/zoneinfo /etc/ld.so.cache
 /nix/store /dev/null /dev/urandom"""
 
 
-class CannotConfine(Exception):
-    pass
+class TooFewProtections(Exception):
+    """The message says what this machine lacks."""
 
 
 def _readable(hidden: Sequence[Path]) -> list[Path]:
@@ -76,13 +77,17 @@ class Confinement:
     def _unprivileged_user(self) -> int:
         lack = "neither Landlock nor user namespaces" if self._filter else "no libseccomp"
         if os.geteuid() != 0:
-            raise CannotConfine(f"this machine offers {lack}")
+            raise TooFewProtections(f"this machine offers {lack}")
         for path in self._hidden if not self._ruleset else ():
             if _others_can_read(path):
                 fix = f"but every user can read {path} (chmod go-rwx would stop that)"
-                raise CannotConfine(f"this machine offers {lack}. A separate user would do, {fix}")
+                raise TooFewProtections(
+                    f"this machine offers {lack}. A separate user would do, {fix}"
+                )
         if not _others_can_read(Path(os.__file__)):
-            raise CannotConfine(f"this machine offers {lack}, and only root can read this Python")
+            raise TooFewProtections(
+                f"this machine offers {lack}, and only root can read this Python"
+            )
         taken = set() if self.private_view else {entry.pw_uid for entry in pwd.getpwall()}
         user = 20_000 + os.getpid() % 40_000  # so that students graded side by side differ too
         while user in taken:

@@ -1,4 +1,4 @@
-"""The kernel calls that Python 3.11 has no wrappers for."""
+"""Confinement on Linux. This module has the system calls that Python 3.11 has no wrappers for."""
 
 import ctypes
 import os

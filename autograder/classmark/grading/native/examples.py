@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from classmark.grading.memo import Memo
+from classmark.grading.native.verdict_cache import VerdictCache
 from classmark.kit.outcome import Outcome
 from classmark.kit.show import ELIDED, show
 from classmark.kit.subject import Exchange
@@ -16,8 +16,8 @@ MAX_LENGTH = 700
 
 
 class Examples:
-    def __init__(self, memo: Memo) -> None:
-        self.memo, self.checks = memo, memo.checks
+    def __init__(self, verdicts: VerdictCache) -> None:
+        self.verdicts, self.checks = verdicts, verdicts.checks
         self._secrets = cache(self._hidden_inputs)
 
     def _hidden_inputs(self, check: Check) -> set[str]:
@@ -37,13 +37,13 @@ class Examples:
         return [f"{assignment.seed} example {n}" for n in range(TRIES)]
 
     def _is_fair(self, check: Check, seed: str) -> bool:
-        return self.memo.run(check, self.checks.reference, seed).outcome is Outcome.PASSED
+        return self.verdicts.run(check, self.checks.reference, seed).outcome is Outcome.PASSED
 
     def find(self, failed: Sequence[Check], student: Exchange) -> str:
         """`student` must be a process that has seen no hidden input."""
         for check in failed:
             for seed in self._seeds(check):
-                verdict = self.memo.run(check, student, seed)
+                verdict = self.verdicts.run(check, student, seed)
                 if verdict.outcome is Outcome.PASSED:
                     continue
                 text = verdict.message

@@ -1,7 +1,8 @@
 """Remembers how each check ended for each run of replies.
 
 A check is a function of its seed and of the replies it gets, and most of a class gives the same
-replies. Every call is still made; only pytest's share of the work is saved.
+replies. Every call is still made; only pytest's share of the work is saved. Checks that may
+look at a clock are no such function, and are always run.
 """
 
 from typing import NamedTuple
@@ -14,22 +15,24 @@ from classmark.kit.suite import Check
 MAX_BYTES = 24 << 20
 
 
-class _Fork(NamedTuple):
+class _Branch(NamedTuple):
     request: bytes
-    after: dict[bytes, "_Fork | Verdict"]  # by reply
+    after: dict[bytes, "_Branch | Verdict"]  # by reply
 
 
-class Memo:
+class VerdictCache:
     def __init__(self, checks: Checks) -> None:
         self.checks = checks
-        self._roots: dict[tuple[Check, str | None], dict[bytes, _Fork | Verdict]] = {}
+        self._roots: dict[tuple[Check, str | None], dict[bytes, _Branch | Verdict]] = {}
         self._requests: dict[bytes, bytes] = {}  # one copy of each, however many branches ask it
         self._size = 0
 
     def run(self, check: Check, student: Exchange, seed: str | None = None) -> Verdict:
+        if self.checks.may_measure_time:
+            return self.checks.run(check, student, seed)
         branches, key = self._roots.setdefault((check, seed), {}), b""
         history: list[tuple[bytes, bytes]] = []
-        while isinstance(node := branches.get(key), _Fork):
+        while isinstance(node := branches.get(key), _Branch):
             branches, key = node.after, student(node.request)
             history.append((node.request, key))
         if node is not None:
@@ -53,8 +56,8 @@ class Memo:
         ):
             for request, reply in history[known:]:
                 self._size += len(key) + 300 + (0 if request in self._requests else len(request))
-                fork = branches[key] = _Fork(self._requests.setdefault(request, request), {})
-                branches, key = fork.after, reply
+                branch = branches[key] = _Branch(self._requests.setdefault(request, request), {})
+                branches, key = branch.after, reply
             if self._size + len(key) < MAX_BYTES:
                 self._size += len(key) + len(verdict.message) + 300
                 branches[key] = verdict

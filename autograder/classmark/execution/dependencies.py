@@ -1,0 +1,67 @@
+"""What each answer in a notebook may depend on, worked out without running it.
+
+This only ever saves time. Wherever it cannot show that a step is of no account to a question that
+loses points, the question is graded again with that step.
+"""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+from classmark.execution.steps import Step
+from classmark.notebooks.names import ANY_NAME, reach
+from classmark.notebooks.statements import Statement
+
+
+class Dependencies:
+    def __init__(
+        self, steps: Sequence[Step], imported_code: Iterable[Statement], questions: Iterable[str]
+    ) -> None:
+        """`imported_code` is that of the student's own modules."""
+        self.modules = {n for step in steps if step.statement.is_import for n in step.names.binds}
+        self._uses: dict[str, set[str]] = {}
+        self._state: set[str] = set()  # names whose values come from running code
+        for statement in imported_code:
+            self._add_uses(statement)
+        for step in steps:
+            self._add_uses(step.statement)
+            self._state |= step.names.declared - self.modules
+            if not step.statement.is_definition:
+                self._state |= self.touched_by(step.statement)
+        self.of = cache(self._of)
+        self.of_answers = {name for question in questions for name in self.of(question)}
+
+    def _add_uses(self, statement: Statement) -> None:
+        for name in self.touched_by(statement):
+            self._uses.setdefault(name, set()).update(statement.inputs, statement.names.later)
+
+    def touched_by(self, statement: Statement) -> set[str]:
+        return statement.names.binds | (statement.names.changes - self.modules)
+
+    def _of(self, question: str) -> set[str]:
+        """The question's name, and those that its answer uses, directly or not."""
+        names = reach([question], self._uses)
+        return {question, ANY_NAME, *(self._uses if ANY_NAME in names else names)}
+
+    def has_state(self, question: str) -> bool:
+        """Whether its answer rests on anything but functions, classes, imports and constants."""
+        return bool(self.of(question) & self._state)
+
+    def share_state(self, question: str, other: str) -> bool:
+        return bool(self.of(question) & self.of(other) & self._state)
+
+    def touches(self, step: Step, question: str) -> bool:
+        return bool(self.touched_by(step.statement) & self.of(question))
+
+    def may_affect(self, step: Step, question: str) -> bool:
+        """Code that runs may change anything, such as a module's settings or a file."""
+        return not step.statement.is_definition or self.touches(step, question)
+
+    def is_needed(self, step: Step) -> bool:
+        """Whether it sets something that an answer uses, or is handed such a thing."""
+        handled = step.statement.inputs | reach(step.statement.inputs, self._uses)
+        touched = self.touched_by(step.statement)
+        return bool(touched & self.of_answers or handled & self.of_answers & self._state)
+
+    def calls(self, step: Step, questions: set[str]) -> bool:
+        inputs = step.statement.inputs
+        return bool(questions & (inputs | reach(inputs, self._uses)))

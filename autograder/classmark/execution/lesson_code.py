@@ -1,0 +1,52 @@
+"""The code that every student was handed, as the grader recognises it in their notebooks."""
+
+import ast
+
+from classmark.assignment.template import Template
+from classmark.execution.preloading import Preloads
+from classmark.execution.steps import imports_of, modules_among
+from classmark.notebooks.statements import Statement, split_leniently
+
+
+class LessonCode:
+    def __init__(self, template: Template) -> None:
+        assignment = template.assignment
+        self.questions = set(assignment.automatic)
+        self.variables = assignment.variables
+        self.sources = {cell.source for cell in template.cells}
+        self.stubs: dict[str, Statement] = {}  # in the order in which the lesson asks them
+        given: list[Statement] = []
+        for cell in template.cells:
+            if cell.kind == "code" and (name := template.question_of(cell)):
+                self.stubs[name] = split_leniently(cell.source)[0]
+            elif cell.kind == "code":
+                given += split_leniently(cell.source)
+        self.texts = {statement.text for statement in given}
+        self.setup = [s for s in given if not needs_answers(s) and "grader" not in s.names.reads]
+        self.local_modules = modules_among(assignment.handouts)
+        reference = split_leniently(template.reference.text)
+        own_imports = imports_of([*given, *reference], self.local_modules)
+        self.preloads = Preloads(assignment.config.packages, own_imports)
+        self.reference_modules = self.preloads.serving(imports_of(reference, self.local_modules))
+
+    def is_untouched_stub(self, statement: Statement) -> bool:
+        return bool(statement.nodes and statement.names.binds & self.questions) and all(
+            map(does_nothing_yet, statement.nodes)
+        )
+
+
+def needs_answers(statement: Statement) -> bool:
+    return "when_ready" in statement.names.reads
+
+
+def does_nothing_yet(node: ast.stmt) -> bool:
+    match node:
+        case ast.FunctionDef() | ast.ClassDef():
+            return all(map(does_nothing_yet, node.body))
+        case ast.Assign(value=ast.Constant(value=value)):
+            return value is ...
+        case ast.Raise(exc=ast.Name(id=name) | ast.Call(func=ast.Name(id=name))):
+            return name == "NotImplementedError"
+    return isinstance(node, ast.Pass) or (
+        isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+    )

@@ -1,0 +1,1 @@
+"""Scores a notebook against one of classmark's own assignments."""

@@ -1,0 +1,153 @@
+"""Tells the student and staff what the grader worked around, and where a person should look."""
+
+import sys
+from collections.abc import Iterator
+
+from classmark.execution.plan import AT_END
+from classmark.execution.steps import Step
+from classmark.grading.doubts import doubt_about
+from classmark.grading.native.checking import CheckedAnswer
+from classmark.grading.native.questions import BestReadings
+from classmark.grading.native.student import StudentCode, Way
+from classmark.kit.outcome import Outcome
+from classmark.kit.show import clip
+from classmark.kit.subject import Problem
+from classmark.notebooks.names import ANY_NAME
+from classmark.results import Note
+
+_MAX_PROBLEMS = 25
+
+
+def notes_on_steps(found: BestReadings, python: object) -> list[Note]:
+    """On what did not run. `python` is the version that the notebook names."""
+    student, plan = found.student, found.plan
+    failed = [question for question, answer in found.best.items() if not answer.passed]
+    own, notes = set(plan.own), []
+    for step, problem in student.problems.items():
+        was_only_slow = problem.outcome is Outcome.TIMED_OUT and (
+            step not in own or student.finished_in_whole(step)
+        )
+        if step.cell and problem.outcome is not Outcome.NOT_STARTED and not was_only_slow:
+            # It may well run where the student worked.
+            doubtful = problem.outcome is Outcome.TIMED_OUT or doubt_about(problem.summary())
+            matters = any(plan.dependencies.touches(step, question) for question in failed)
+            notes.append(_on_problem(student, step, problem, bool(doubtful and matters)))
+    for what, step in student.blocked.items():
+        notes.append(_at(step, f"The grader does not allow {what}.", attention=bool(failed)))
+    notes.sort(key=lambda note: (not note.attention, note.cell or 0, note.line or 0))
+    if len(notes) > _MAX_PROBLEMS + 1:
+        more = len(notes) - _MAX_PROBLEMS
+        notes[_MAX_PROBLEMS:] = [Note(f"{more} more statements failed in such ways.")]
+    restored = {name for step in plan.usual if step in plan.lost for name in step.names.binds}
+    restored &= {name for step in plan.own for name in step.names.uses}
+    if names := ", ".join(sorted(restored - {n for step in plan.own for n in step.names.binds})):
+        notes.append(Note(f"The lesson's own code for {names} was missing, so it was put back."))
+    unread = [s for s in plan.own if not s.statement.nodes and s.names.binds.intersection(failed)]
+    if unread and _is_newer(python):
+        ours = ".".join(map(str, sys.version_info[:2]))
+        text = f"The notebook was written in Python {python}, but graded in {ours}"
+        notes.append(Note(f"{text}, which may lack some of its syntax.", attention=True))
+    return notes
+
+
+def _at(step: Step, text: str, attention: bool = False) -> Note:
+    return Note(text, step.cell, step.statement.line, attention)
+
+
+def _on_problem(student: StudentCode, step: Step, problem: Problem, attention: bool) -> Note:
+    if step.statement.nodes or not problem.line or problem.cell != step.cell:
+        what = problem.summary().rstrip(".")
+        text = f"`{clip(step.statement.first_line, 100)}` did not finish ({what})."
+        return _at(step, f"{text} Grading went on without it.", attention)
+    lost = min(step.names.binds & student.plan.lesson.questions, default="part")
+    text = f"Syntax error ({clip(problem.message, 200)}) in `{clip(problem.code, 100)}`."
+    return Note(f"{text} This {lost} was left out.", step.cell, problem.line)
+
+
+def _is_newer(version: object) -> bool:
+    parts = version.split(".")[:2] if isinstance(version, str) and len(version) < 20 else []
+    return all(map(str.isdecimal, parts)) and tuple(map(int, parts)) > sys.version_info[:2]
+
+
+def notes_on_readings(found: BestReadings) -> list[Note]:
+    """On which version of each answer counted. Questions with the same story share a note."""
+    told: dict[tuple[Step | None, str], list[str]] = {}
+    for question, answer in found.best.items():
+        for story in _stories(found, answer):
+            told.setdefault(story, []).append(question)
+    notes = []
+    for (step, text), questions in told.items():
+        text = text.replace("{}", ", ".join(questions))
+        notes.append(_at(step, text) if step and step.cell else Note(text))
+    return notes
+
+
+def _stories(found: BestReadings, answer: CheckedAnswer) -> Iterator[tuple[Step | None, str]]:
+    question, reading, student = answer.question, answer.reading, found.student
+    dependencies = found.dependencies
+    if question in found.choices_made:
+        return
+    if reading.way.repaired:
+        for step, name in student.repairs.left_out.items():
+            if name in dependencies.of(question):
+                yield step, f"This changes {name}, which was put back for grading {{}}."
+        for step, name in student.repairs.postponed.items():
+            if dependencies.touches(step, question):
+                text = f"This needs {name}, which is only set further down."
+                yield step, f"{text} It was run again at the end, for grading {{}}."
+    elif reading.way.strict:
+        yield None, "For grading {}, each cell ended at its first error, as it does in Jupyter."
+    others = [a for a in found.tried[question].values() if a.reading.way == reading.way]
+    others = [a for a in others if a.reading.stand_ins == reading.stand_ins and a is not answer]
+    if reading.place != AT_END:
+        below = [s for s in student.steps(reading.way) if s.position >= reading.place.position]
+        # In another way of running, the own place is tried first, and the end may be as good.
+        differs = reading.way == Way() or any(dependencies.touches(s, question) for s in below)
+        if differs and (change := _first_change(found, question, below)):
+            step, what = change
+            text = f"{what}. What counted for {{}} is the answer at its own check"
+            yield step, f"{text}, further up, and not the one at the end of the notebook."
+    elif worse := [a for a in others if a.reading.place != AT_END and a.score < answer.score]:
+        below = [s for s in found.plan.usual if s.position >= worse[-1].reading.place.position]
+        if change := _first_change(found, question, below):
+            text = f"{change[1]}. What counted for {{}} is the answer at the end of"
+            yield change[0], f"{text} the notebook, and not the one at its own check."
+
+
+def _first_change(found: BestReadings, question: str, steps: list[Step]) -> tuple[Step, str] | None:
+    """The step that is likeliest to have changed the answer, and what it changes."""
+    dependencies = found.dependencies
+    used = dependencies.of(question) - {ANY_NAME}
+    changes = [(step, dependencies.touched_by(step.statement) & used) for step in steps]
+    # Importing a module again changes nothing, so such steps come last.
+    changes.sort(key=lambda change: change[0].statement.is_import and question not in change[1])
+    for step, names in changes:
+        if names:
+            return step, f"This changes {question if question in names else min(names)}"
+    if others := [step for step in steps if dependencies.may_affect(step, question)]:
+        return others[0], "Code from here on changes what an answer does"
+    return None
+
+
+def notes_on_doubts(found: BestReadings) -> Iterator[Note]:
+    """Points that were lost on a guess are listed for staff."""
+    for question, made in found.choices_made.items():
+        if len(made) > 1:
+            text = f"{question} is given more than one answer ({', '.join(made)})."
+            text += f" A choice gets one guess, and {made[0]} counted."
+            yield Note(text, attention=True)
+    for question, answer in found.best.items():
+        if answer.passed:
+            continue
+        if Outcome.TIMED_OUT in answer.outcomes:
+            text = f"{question} ran out of time, even with far more than the usual."
+            yield Note(f"{text} If it is only slow, it may deserve more points.", attention=True)
+        errors = (v.message for v in answer.verdicts if v.outcome is Outcome.RAISED)
+        if doubt := doubt_about(" ".join(errors)):
+            yield Note(f"{question} ran into {doubt}.", attention=True)
+        refused = set(found.failed_helpers(question)) - set(found.stand_ins_for(question))
+        for helper in sorted(refused):
+            if found.assignment.questions[helper].kind == "function":
+                text = f"{question} calls {helper}, which is not right either. A correct {helper}"
+                text += " was not put in its place: it could do this question's work."
+                yield Note(text, attention=helper in found.plan.answered)

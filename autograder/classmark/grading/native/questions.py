@@ -1,0 +1,237 @@
+"""Finds the score that each answer deserves: its best, over the fair readings of the notebook.
+
+Every answer is first graded at the end of the usual run. One that loses points is graded again
+under each reading that could give another result, the cheap ones first.
+"""
+
+import ast
+import contextlib
+from collections.abc import Hashable, Iterator
+from itertools import product
+
+from classmark.execution.plan import AT_END, Place
+from classmark.execution.steps import Step
+from classmark.grading.native.checking import (
+    PATIENCE,
+    PATIENCE_WITH_LOOPS,
+    CheckedAnswer,
+    Checker,
+)
+from classmark.grading.native.stand_in_rule import StandInRule
+from classmark.grading.native.student import Reading, StudentCode, Way
+from classmark.kit.outcome import Outcome
+from classmark.kit.subject import Conversation, Failure, Subject
+
+# What a skipped step can cause without setting any name: a missing file, or a missing path.
+_ABSENT_THINGS = ("FileNotFoundError", "ModuleNotFoundError", "ImportError")
+# Of two readings with equal scores, the one that gets further says more about the answer.
+_PROGRESS = (Outcome.NOT_STARTED, Outcome.BANNED, Outcome.CRASHED, Outcome.TIMED_OUT)
+
+
+class BestReadings:
+    def __init__(self, checker: Checker, rule: StandInRule, student: StudentCode) -> None:
+        self.checker, self.rule, self.student = checker, rule, student
+        self.plan, self.dependencies = student.plan, student.plan.dependencies
+        self.assignment = student.assignment
+        self.questions = list(checker.checks.by_question)
+        self.tried: dict[str, dict[Hashable, CheckedAnswer]] = {q: {} for q in self.questions}
+        self.best: dict[str, CheckedAnswer] = {}
+        self.choices_made: dict[str, list[str]] = {}  # the one that counts comes first
+        self.printed = ("", False)
+
+    def find(self) -> None:
+        for question in self.questions:
+            if question not in self.assignment.choices:
+                self._at_the_end(question)
+        if kernel := self.student.usual.kernel:
+            self.printed = kernel.printed()
+        for question in self.assignment.choices:
+            self._choose(question)
+        for question in self.questions:
+            self._for_comparison(question)
+        for whole in (False, True):
+            for standing_in, strict, repaired in product((False, True), repeat=3):
+                if not (strict and repaired):
+                    self._read_again(Way(whole, strict, repaired), standing_in)
+            for question in self.questions:
+                self._patiently(question)
+
+    def _at_the_end(self, question: str) -> None:
+        stand_ins = self.stand_ins_for(question)
+        if self.student.endless.intersection(stand_ins):  # do not wait for the same loop again
+            self._try(question, Reading(stand_ins=stand_ins))
+        if not self._is_settled(question):
+            self._try(question, Reading())
+
+    def _choose(self, question: str) -> None:
+        """A choice gets one guess: the last that was checked, or else the one at the end."""
+        readings: dict[Hashable, Reading] = {}
+        for place in (*reversed(self.plan.places(question)), AT_END):
+            reading = Reading(place=place)
+            readings[self._signature(question, reading)] = reading
+        made = {r: choice for r in readings.values() if (choice := self._choice(question, r))}
+        self._try(question, next(iter(made), Reading()))
+        if made:
+            self.choices_made[question] = list(dict.fromkeys(made.values()))
+
+    def _choice(self, question: str, reading: Reading) -> str | None:
+        exchange, choices = self.student.exchange(question, reading), self.assignment.choices
+        with contextlib.suppress(Failure):
+            value = getattr(Subject(Conversation(exchange, [question], choices)), question)
+            return value if isinstance(value, str) and value in choices[question] else None
+        return None
+
+    def _for_comparison(self, question: str) -> None:
+        """If an answer was mended below its check, the student is told which version counted."""
+        if question in self.choices_made or not self.best[question].passed:
+            return
+        places = self.plan.places(question)
+        if places and any(self.dependencies.touches(s, question) for s in self._below(places[-1])):
+            self._try(question, self.best[question].reading._replace(place=places[-1]))
+
+    def _below(self, place: Place) -> Iterator[Step]:
+        return (step for step in self.plan.usual if step.position >= place.position)
+
+    def _read_again(self, way: Way, standing_in: bool) -> None:
+        """The questions take turns from the top down, so that they can share one run."""
+        readings = {}
+        for question in self.questions:
+            if not self._is_settled(question) and (places := self.plan.places(question)):
+                stand_ins = self.stand_ins_for(question) if standing_in else ()
+                if bool(stand_ins) == standing_in and self._could_help(way, question):
+                    readings[question] = places, Reading(way, stand_ins=stand_ins)
+        # Where the kernel already stands, there is nothing to replay.
+        for question, (_, reading) in readings.items() if way == Way() else ():
+            self._try(question, reading)
+        for question, (places, reading) in readings.items():
+            for place in places:
+                if self._is_settled(question):
+                    break
+                answer = self._try(question, reading._replace(place=place))
+                if question in self.assignment.variables and self._looks_right(answer):
+                    break  # more places would be more guesses at a hidden value
+        for question, (_, reading) in readings.items():
+            if not self._is_settled(question):
+                self._try(question, reading)
+
+    def _looks_right(self, answer: CheckedAnswer) -> bool:
+        """Whether the student's own `grader.check` would have been content."""
+        pairs = zip(self.checker.checks.by_question[answer.question], answer.verdicts, strict=True)
+        public = {verdict.outcome for check, verdict in pairs if not check.hidden}
+        return answer.returned and public <= {Outcome.PASSED}
+
+    def _could_help(self, way: Way, question: str) -> bool:
+        dependencies, problems = self.dependencies, self.student.problems
+        if way.strict:
+            failed = {step.cell for step in problems if step.cell}
+            rest = (step for step in self.plan.own if step.cell in failed and step not in problems)
+            if not any(dependencies.may_affect(step, question) for step in rest):
+                return False
+        if way.repaired:
+            repairs = self.student.repairs
+            moved = (*repairs.left_out, *repairs.postponed)
+            if not any(dependencies.touches(step, question) for step in moved):
+                return False
+        if not way.whole or dependencies.has_state(question):
+            return True
+        kinds = [p.kind for step, p in problems.items() if dependencies.touches(step, question)]
+        kinds += [token.rpartition(" ")[2] for token in self.best[question].tokens]
+        was_cut_short = any(p.outcome is Outcome.TIMED_OUT for p in problems.values())
+        return was_cut_short or any(kind in _ABSENT_THINGS for kind in kinds)
+
+    def _patiently(self, question: str) -> None:
+        """Slow is not wrong: what ran out of time gets far more, if that could raise the score."""
+        points = [self.checker.checks.points[c] for c in self.checker.checks.by_question[question]]
+        helpers = self.dependencies.of(question) - {question}
+        answers = sorted(self.tried[question].values(), key=lambda answer: -answer.score)
+        for answer in answers:
+            pairs = zip(points, answer.verdicts, strict=True)
+            at_stake = sum(p for p, verdict in pairs if verdict.outcome is Outcome.TIMED_OUT)
+            waits_for_another = helpers & self.student.endless - set(answer.reading.stand_ins)
+            has_alternative = any(other.reading.stand_ins for other in answers)
+            if answer.reading.patient or (waits_for_another and has_alternative):
+                continue
+            if at_stake and answer.score + at_stake > self.best[question].score + 1e-6:
+                gets_somewhere = answer.returned or not self._has_while_loop(question)
+                patience = PATIENCE if gets_somewhere else PATIENCE_WITH_LOOPS
+                self._try(question, answer.reading._replace(patient=True), patience)
+        if Outcome.TIMED_OUT not in self.best[question].outcomes:
+            self.student.endless.discard(question)
+
+    def _has_while_loop(self, question: str) -> bool:
+        steps = (step for step in self.plan.own if self.dependencies.touches(step, question))
+        nodes = (inner for step in steps for top in step.statement.nodes for inner in ast.walk(top))
+        return any(isinstance(node, ast.While) for node in nodes)
+
+    def failed_helpers(self, question: str) -> list[str]:
+        """A function that passed only under some readings is no use to its callers under others."""
+        used = self.dependencies.of(question) - {question}
+        return [
+            other
+            for other in self.questions
+            if other in used and not all(answer.passed for answer in self.tried[other].values())
+        ]
+
+    def stand_ins_for(self, question: str) -> tuple[str, ...]:
+        return tuple(
+            helper
+            for helper in self.failed_helpers(question)
+            if self.rule.allows(helper, question, helper in self.plan.answered)
+        )
+
+    def stand_ins_used(self, question: str) -> tuple[str, ...]:
+        """Leaves out a helper that turned out to be only slow."""
+        helpers = self.best[question].reading.stand_ins
+        return tuple(
+            h for h in helpers if not (self.best[h].passed and self.best[h].reading.patient)
+        )
+
+    def _is_settled(self, question: str) -> bool:
+        return question in self.choices_made or (
+            question in self.best and self.best[question].passed
+        )
+
+    def _signature(self, question: str, reading: Reading) -> Hashable:
+        """Equal for readings that must give the same result."""
+        steps = self.student.steps(reading.way)
+        above = (step for step in steps if step.position < reading.place.position)
+        relevant = tuple(step for step in above if self.dependencies.may_affect(step, question))
+        return relevant, reading._replace(place=AT_END)
+
+    def _try(self, question: str, reading: Reading, patience: float = 1) -> CheckedAnswer:
+        signature = self._signature(question, reading)
+        if signature in self.tried[question]:
+            return self.tried[question][signature]
+        answer = self.checker.check(self.student, question, reading, patience)
+        self.tried[question][signature] = answer
+        if Outcome.TIMED_OUT in answer.outcomes:
+            self.student.endless.add(question)
+        is_first = question not in self.best
+        if is_first or _is_better(answer, self.best[question]):
+            self.best[question] = answer
+        if question in self.assignment.choices and not is_first:
+            if choice := self._choice(question, reading):
+                self.choices_made[question] = [choice]
+        elif reading != Reading() and self._may_have_changed_state(question):
+            self.student.close()
+        return answer
+
+    def _may_have_changed_state(self, question: str) -> bool:
+        is_called = question not in self.assignment.variables
+        return is_called and self.dependencies.has_state(question)
+
+
+def _is_better(new: CheckedAnswer, old: CheckedAnswer) -> bool:
+    if new.score != old.score or new.passed or old.passed:
+        return (new.score, new.passed) > (old.score, old.passed)
+    if new.reading == old.reading._replace(patient=True):
+        return True
+    # What is still wrong once the helpers are right makes the better hint.
+    has_right_helpers = new.reading.stand_ins and not old.reading.stand_ins
+    if has_right_helpers and new.tokens != old.tokens:
+        return True
+    return _progress(new) > _progress(old)
+
+
+def _progress(answer: CheckedAnswer) -> tuple[bool, ...]:
+    return (answer.returned, *(outcome not in answer.outcomes for outcome in _PROGRESS))

@@ -1,0 +1,38 @@
+"""Where the reference may stand in for a failed function without doing a question's own work."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from classmark.assignment.checks import Checks
+from classmark.kit.outcome import Outcome
+from classmark.notebooks.names import reach
+
+
+class StandInRule:
+    def __init__(self, checks: Checks, lesson_order: Sequence[str]) -> None:
+        self._checks, self._order = checks, lesson_order
+        uses = checks.solutions.source.uses
+        self._builds_on = {name: reach([name], uses) for name in lesson_order}
+        self._answers = cache(self._would_answer)
+
+    def allows(self, helper: str, question: str, helper_was_written: bool) -> bool:
+        """The reference shows which helpers a question is meant to build on.
+
+        A student may also build on an earlier answer in a way of their own, if they wrote that
+        answer, and if it is not simply the same function under another name.
+        """
+        if self._checks.assignment.questions[helper].kind != "function":
+            return False
+        if question in self._builds_on[helper]:
+            return False
+        if helper in self._builds_on[question]:
+            return True
+        is_earlier = self._order.index(helper) < self._order.index(question)
+        return is_earlier and helper_was_written and not self._answers(helper, question)
+
+    def _would_answer(self, helper: str, question: str) -> bool:
+        checks, reference = self._checks, self._checks.solutions.reference
+        verdicts = checks.run_local(question, reference | {question: reference[helper]})
+        pairs = zip(checks.by_question[question], verdicts, strict=True)
+        earned = sum(checks.points[c] for c, verdict in pairs if verdict.outcome is Outcome.PASSED)
+        return earned > checks.assignment.questions[question].points / 4
