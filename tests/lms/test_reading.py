@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 
 from classmark.errors import Refused
 from classmark.lms.reading import fingerprint, read_files
-from classmark.notebooks.zips import Budget, read_zip
+from classmark.notebooks.zips import Allowance, read_zip
 from lms_files import find, write, zipped
 
 
 def read(content, **budget):
-    return read_zip(io.BytesIO(content), Budget(**budget))
+    return read_zip(io.BytesIO(content), Allowance(**budget))
 
 
 def link():
@@ -58,7 +58,7 @@ def test_refusals(content, reason):
 
 
 def test_one_budget_covers_several_zips():
-    budget, content = Budget(size=15), zipped({"a": "x" * 10})
+    budget, content = Allowance(size=15), zipped({"a": "x" * 10})
     read_zip(io.BytesIO(content), budget)
     with pytest.raises(Refused, match="too large"):
         read_zip(io.BytesIO(content), budget)

@@ -10,7 +10,7 @@ from classmark.assignment.config import suggestion
 from classmark.assignment.lesson import Lesson
 from classmark.assignment.solutions import read_reference
 from classmark.assignment.source import Source
-from classmark.notebooks.answers import AnswerFinder, Place, wording_record
+from classmark.notebooks.answers import AnswerFinder, QuestionPlace, wording_record
 from classmark.notebooks.cells import Cell, Notebook
 from classmark.notebooks.writing import write_notebook
 from classmark.results import Note, Outline, QuestionOutline, WrittenAnswer
@@ -198,7 +198,7 @@ class Template:
     @cached_property
     def _finder(self) -> AnswerFinder:
         places = {
-            name: Place(at - 1, at, (at,), re.compile(_LABEL.format(name=re.escape(name))))
+            name: QuestionPlace(at - 1, at, (at,), re.compile(_LABEL.format(name=re.escape(name))))
             for at, cell in enumerate(self.cells)
             if (name := self.question_of(cell)) in self.prompts
         }

@@ -11,7 +11,7 @@ from classmark.assignment.assignment import Assignment, Course
 from classmark.errors import Refused, UserError
 from classmark.grading.autograder import Autograder
 from classmark.grading.native.autograder import NativeAutograder
-from classmark.notebooks.zips import Budget, read_zip
+from classmark.notebooks.zips import Allowance, read_zip
 
 _OURS = "course/course.toml"
 
@@ -37,7 +37,7 @@ def find_assignment(path: Path) -> Assignment:
 @contextmanager
 def open_bundle(content: bytes, path: Path, python: str | None = None) -> Iterator[Autograder]:
     try:
-        files = read_zip(io.BytesIO(content), Budget())
+        files = read_zip(io.BytesIO(content), Allowance())
     except Refused as refusal:
         raise UserError(f"{path} cannot be used: {refusal}.") from None
     if _OURS not in files:

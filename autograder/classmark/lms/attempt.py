@@ -7,7 +7,7 @@ from msgspec import Struct
 from classmark.errors import Refused
 from classmark.gradebook.submission import Part
 from classmark.lms.reading import read_part
-from classmark.notebooks.zips import Budget
+from classmark.notebooks.zips import Allowance
 
 
 class Attempt(Struct):
@@ -29,6 +29,6 @@ class Attempt(Struct):
 def peek(part: Part) -> bytes:
     """A file's content, or none if it cannot be read: that is for grading to report."""
     try:
-        return read_part(part, Budget())
+        return read_part(part, Allowance())
     except Refused:
         return b""

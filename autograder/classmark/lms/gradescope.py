@@ -9,7 +9,7 @@ from classmark.errors import Refused, UserError
 from classmark.lms.attempt import Attempt
 from classmark.lms.listing import FileOrFolder
 from classmark.lms.reading import read_part
-from classmark.notebooks.zips import Budget
+from classmark.notebooks.zips import Allowance
 
 METADATA = "submission_metadata.yml"
 _MAX_METADATA_BYTES = 1_000_000_000  # it holds every autograder result of every attempt
@@ -99,7 +99,7 @@ def _read_metadata(item: FileOrFolder) -> dict[str, Any]:
         return value
 
     try:
-        content = read_part(item.entries[0], Budget(size=_MAX_METADATA_BYTES))
+        content = read_part(item.entries[0], Allowance(size=_MAX_METADATA_BYTES))
         events = yaml.parse(content, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
         root = next((event for event in events if isinstance(event, yaml.NodeEvent)), None)
         metadata = root and build(root, events, 0)

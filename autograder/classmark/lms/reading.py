@@ -15,12 +15,12 @@ from zipfile import ZipFile
 from classmark.errors import Refused, UserError
 from classmark.files import name_as_text, name_on_disk
 from classmark.gradebook.submission import Part, Submission
-from classmark.notebooks.zips import Budget, admit, is_litter, open_zip, read_member
+from classmark.notebooks.zips import Allowance, admit, is_litter, open_zip, read_member
 
 
 def read_files(submission: Submission) -> dict[str, bytes]:
     """The handed-in files by name. A student's own zips stay closed."""
-    return _read(submission.parts, Budget())
+    return _read(submission.parts, Allowance())
 
 
 def read_path(path: Path) -> dict[str, bytes]:
@@ -28,20 +28,22 @@ def read_path(path: Path) -> dict[str, bytes]:
     if not path.exists():
         raise UserError(f"{path} does not exist.")
     if not path.is_dir():
-        return _read([Part(name_as_text(path.name), storable(str(path.resolve())))], Budget())
+        return _read([Part(name_as_text(path.name), storable(str(path.resolve())))], Allowance())
     names = (found.relative_to(path).as_posix() for found in path.rglob("*") if not found.is_dir())
     kept = sorted(name for name in names if not is_litter(name))
-    return _read((Part(name_as_text(n), storable(str(path.resolve() / n))) for n in kept), Budget())
+    return _read(
+        (Part(name_as_text(n), storable(str(path.resolve() / n))) for n in kept), Allowance()
+    )
 
 
-def read_part(part: Part, budget: Budget) -> bytes:
-    return _read([part], budget)[part.name]
+def read_part(part: Part, allowance: Allowance) -> bytes:
+    return _read([part], allowance)[part.name]
 
 
-def _read(parts: Iterable[Part], budget: Budget) -> dict[str, bytes]:
+def _read(parts: Iterable[Part], allowance: Allowance) -> dict[str, bytes]:
     try:
         # Everything is admitted before anything is read, so that a refusal is quick.
-        readers = {part.name: _reader(part, budget) for part in parts}
+        readers = {part.name: _reader(part, allowance) for part in parts}
         return {name: read() for name, read in readers.items()}
     except OSError as error:
         raise Refused(f"unreadable file: {error.strerror}") from None
@@ -72,18 +74,18 @@ def on_disk(path: str) -> str:
     )
 
 
-def _reader(part: Part, budget: Budget) -> Callable[[], bytes]:
+def _reader(part: Part, allowance: Allowance) -> Callable[[], bytes]:
     status = os.lstat(path := on_disk(part.path))
     if not stat.S_ISREG(status.st_mode):
         raise Refused("link instead of a file" if stat.S_ISLNK(status.st_mode) else "not a file")
     if part.member is None:
-        budget.spend(status.st_size)
+        allowance.spend(status.st_size)
         return Path(path).read_bytes
     archive, counts = _class_zip(path, status.st_size, status.st_mtime_ns)
     if counts[part.member] != 1:
         raise Refused("two files of one name" if counts[part.member] else "no longer in the zip")
     member = archive.getinfo(part.member)
-    admit(member, budget)
+    admit(member, allowance)
     return partial(read_member, archive, member)
 
 

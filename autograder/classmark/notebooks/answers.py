@@ -25,7 +25,7 @@ _PROSE_IN_CODE = re.compile(r"(?:\b[^\W\d]{1,30}[,.]? ){6}")  # code seldom has 
 _PASTED = re.compile(r"!\[[^\]\n]{0,200}\]\(data:(image/(?:png|jpeg));base64,([^)]*)\)")
 
 
-class Place(NamedTuple):
+class QuestionPlace(NamedTuple):
     """Where the handout asks a question. Cells count from 0."""
 
     prompt: int
@@ -62,7 +62,7 @@ class AnswerFinder:
     def __init__(
         self,
         handout: Sequence[Cell],
-        places: Mapping[str, Place],
+        places: Mapping[str, QuestionPlace],
         filler: re.Pattern[str],
         is_lesson: Callable[[Cell], bool],
     ) -> None:
@@ -180,7 +180,7 @@ class AnswerFinder:
             else:
                 yield from (_Passage(at + 1, cell, False, doubtful=True), None)
 
-    def _is_labelled(self, cell: Cell, place: Place) -> bool:
+    def _is_labelled(self, cell: Cell, place: QuestionPlace) -> bool:
         if place.label is None:
             return False
         return cell.id == self._handout[place.last].id or bool(place.label.search(cell.source))
@@ -264,13 +264,13 @@ def _located(pieces: list[int | _Passage | None], end: int) -> list[_Passage]:
     return passages
 
 
-def _is_beside(passage: _Passage, place: Place) -> bool:
+def _is_beside(passage: _Passage, place: QuestionPlace) -> bool:
     """Whether no text of the lesson lies between the passage and the question."""
     spans = passage.after < place.prompt and place.last < passage.before
     return spans or place.holds(passage.after) or place.holds(passage.before)
 
 
-def _is_near(passage: _Passage, place: Place) -> bool:
+def _is_near(passage: _Passage, place: QuestionPlace) -> bool:
     """Whether no more than one cell of the lesson does."""
     return passage.after == place.last + 1 or passage.before == place.prompt - 1
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from classmark.errors import Refused
 from classmark.notebooks.cells import Notebook
 from classmark.notebooks.reading import read_notebook, what_is
-from classmark.notebooks.zips import Budget, read_zip
+from classmark.notebooks.zips import Allowance, read_zip
 from classmark.results import Note
 
 MAX_ZIP_DEPTH = 3
@@ -34,7 +34,9 @@ class _Candidate(NamedTuple):
     work: Hashable
 
 
-def _unpacked(files: dict[str, bytes], budget: Budget, depth: int) -> Iterator[tuple[str, bytes]]:
+def _unpacked(
+    files: dict[str, bytes], allowance: Allowance, depth: int
+) -> Iterator[tuple[str, bytes]]:
     for name, content in files.items():
         lower = name.lower()
         is_zip = content.startswith(b"PK") and (
@@ -45,7 +47,7 @@ def _unpacked(files: dict[str, bytes], budget: Budget, depth: int) -> Iterator[t
         elif depth == MAX_ZIP_DEPTH:
             raise Refused(f"zips inside zips, more than {MAX_ZIP_DEPTH} deep")
         else:
-            inside = _unpacked(read_zip(io.BytesIO(content), budget), budget, depth + 1)
+            inside = _unpacked(read_zip(io.BytesIO(content), allowance), allowance, depth + 1)
             yield from ((f"{name}/{inner}", data) for inner, data in inside)
 
 
@@ -64,7 +66,7 @@ def _rank(name: str, content: bytes) -> int | None:
 def open_submission(files: dict[str, bytes], expected: str, rate: Rating) -> Opened:
     """`expected` is the name that the notebook was handed out under."""
     handed_in = list(files)
-    files = dict(_unpacked(files, Budget(), 0))
+    files = dict(_unpacked(files, Allowance(), 0))
     ranks = {n: rank for n, content in files.items() if (rank := _rank(n, content)) is not None}
     if sum(rank == 0 for rank in ranks.values()) > MAX_NOTEBOOKS:
         raise Refused(f"more than {MAX_NOTEBOOKS} notebooks in one submission")

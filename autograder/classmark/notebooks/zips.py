@@ -24,7 +24,7 @@ _DAMAGE = (BadZipFile, zlib.error, struct.error, EOFError, OSError, ValueError, 
 
 
 @dataclass
-class Budget:
+class Allowance:
     """What one submission may still unpack, however its zips are nested."""
 
     size: int = MAX_BYTES
@@ -73,7 +73,7 @@ def _contents_size(file: IO[bytes]) -> int:
     return int.from_bytes(tail[end + 12 : end + 16], "little") if end >= 0 else 0
 
 
-def admit(member: ZipInfo, budget: Budget) -> None:
+def admit(member: ZipInfo, allowance: Allowance) -> None:
     """Refuse a member, or charge for it, before any of it is unpacked."""
     name = member_name(member)
     if ".." in name.split("/") or re.match(r"/|[A-Za-z]:/", name):
@@ -85,7 +85,7 @@ def admit(member: ZipInfo, budget: Budget) -> None:
     # Python unpacks the other methods with no bound on memory.
     if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
         raise Refused("unusual compression in the zip")
-    budget.spend(member.file_size)
+    allowance.spend(member.file_size)
 
 
 def read_member(archive: ZipFile, member: ZipInfo) -> bytes:
@@ -97,7 +97,7 @@ def read_member(archive: ZipFile, member: ZipInfo) -> bytes:
         raise Refused("damaged zip") from None
 
 
-def read_zip(file: BinaryIO, budget: Budget) -> dict[str, bytes]:
+def read_zip(file: BinaryIO, allowance: Allowance) -> dict[str, bytes]:
     """Every file but the litter, by name. Zips inside it stay closed."""
     with open_zip(file) as archive:
         members = {
@@ -106,5 +106,5 @@ def read_zip(file: BinaryIO, budget: Budget) -> dict[str, bytes]:
             if (name := member_name(member)) and not name.endswith("/") and not is_litter(name)
         }
         for member in members.values():
-            admit(member, budget)
+            admit(member, allowance)
         return {name: read_member(archive, member) for name, member in members.items()}

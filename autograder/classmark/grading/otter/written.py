@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from classmark.errors import UserError
 from classmark.grading.otter.bundle import SETTINGS, Bundle
-from classmark.notebooks.answers import AnswerFinder, Place
+from classmark.notebooks.answers import AnswerFinder, QuestionPlace
 from classmark.notebooks.cells import Cell, Notebook
 from classmark.results import Note, QuestionOutline, WrittenAnswer
 
@@ -19,7 +19,7 @@ _FILLER = re.compile(rf"{_PLACEHOLDER.pattern}|(?s:<!--\s*(?:BEGIN|END) QUESTION
 _COMMENT = re.compile(r"(?s)<!--.{0,2000}?-->")
 
 
-def _places(cells: Sequence[Cell]) -> list[Place]:
+def _places(cells: Sequence[Cell]) -> list[QuestionPlace]:
     """The marked questions. Those with tests are marked only so that they reach otter's PDF."""
     markers = {
         at: found[-1]
@@ -34,7 +34,7 @@ def _places(cells: Sequence[Cell]) -> list[Place]:
             blanks = (
                 at for at, c in inside.items() if c.kind == "code" or _PLACEHOLDER.search(c.source)
             )
-            places.append(Place(prompt, end - 1, tuple(blanks)))
+            places.append(QuestionPlace(prompt, end - 1, tuple(blanks)))
     return places
 
 
@@ -82,13 +82,13 @@ def _heading(cell: Cell) -> str:
     return str(_MARKER.split(cell.source)[-1])
 
 
-def _prompt(cells: Sequence[Cell], place: Place) -> str:
+def _prompt(cells: Sequence[Cell], place: QuestionPlace) -> str:
     first, *rest = cells[place.prompt : place.last + 1]
     more = (cell.source for cell in rest if cell.kind == "markdown")
     text = "\n\n".join([_COMMENT.sub("", _heading(first)).strip(), *more])
     return _PLACEHOLDER.sub("", text).strip()
 
 
-def _stated_points(cells: Sequence[Cell], place: Place) -> float:
+def _stated_points(cells: Sequence[Cell], place: QuestionPlace) -> float:
     stated = _POINTS.search(f"{_heading(cells[place.prompt])}\n{_prompt(cells, place)}")
     return float(stated[1] or stated[2]) if stated else 1.0  # otter's default
