@@ -11,8 +11,8 @@ from nbconvert import PythonExporter
 
 from classmark.assignment.assignment import Course
 from classmark.assignment.template import Template
-from classmark.grading.autograder import NativeAutograder
 from classmark.grading.grader import Grader
+from classmark.grading.native.autograder import NativeAutograder
 from classmark.notebooks.reading import read_notebook
 
 
