@@ -2,6 +2,7 @@
 
 import ast
 import sys
+from collections import Counter
 from pathlib import Path
 
 import classmark
@@ -30,6 +31,16 @@ def test_imports_run_one_way():
             if top == "classmark" and RANK.get(other, 0) > RANK[layer]:
                 backwards.append((path.name, name))
     assert backwards == []
+
+
+def test_no_class_name_means_two_things():
+    names = Counter(
+        node.name
+        for path in PACKAGE.rglob("*.py")
+        for node in ast.parse(path.read_text()).body
+        if isinstance(node, ast.ClassDef) and "shipped" not in path.parts
+    )
+    assert [name for name, count in names.items() if count > 1] == []
 
 
 def test_the_students_kit_needs_nothing_from_classmark():

@@ -18,6 +18,7 @@ class Dependencies:
     ) -> None:
         """`imported_code` is that of the student's own modules."""
         self.modules = {n for step in steps if step.statement.is_import for n in step.names.binds}
+        self.modules.add("grader")  # calling it changes nothing, here
         self._uses: dict[str, set[str]] = {}
         self._state: set[str] = set()  # names whose values come from running code
         for statement in imported_code:

@@ -20,8 +20,8 @@ from classmark.execution.bans import BanWatch
 from classmark.execution.forms import in_form
 from classmark.execution.kernel import Kernel, done
 from classmark.execution.orders import (
+    AnswerCheck,
     BecomeReference,
-    Call,
     CallReference,
     OpenNotebook,
     Order,
@@ -68,7 +68,7 @@ class NativeKernel(Kernel):
 
     def obey(self, order: Order) -> bytes:
         match order:
-            case Call():
+            case AnswerCheck():
                 return self._call(order)
             case RunStatement():
                 with self._standing_in(self.lasting_stand_ins):
@@ -111,7 +111,7 @@ class NativeKernel(Kernel):
             pyplot.close("all")
         surroundings.reseed()
 
-    def _call(self, call: Call) -> bytes:
+    def _call(self, call: AnswerCheck) -> bytes:
         with (
             self.limited(call.seconds),
             self._standing_in(call.stand_ins),

@@ -52,7 +52,7 @@ class DescribeTest(NamedTuple):
     path: str
 
 
-class Call(NamedTuple):
+class AnswerCheck(NamedTuple):
     request: bytes  # from a check; see `kit.responder`
     seconds: float
     banned: tuple[str, ...]
@@ -79,7 +79,7 @@ Order = (
     | RunStatement
     | RunTest
     | DescribeTest
-    | Call
+    | AnswerCheck
     | BecomeReference
     | CallReference
     | TellOutput

@@ -5,6 +5,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import count
 from typing import NamedTuple
 
@@ -68,6 +69,7 @@ class Plan:
         self._local_modules = helpers | lesson.local_modules
         imported = (statement for module in helpers.values() for statement in module)
         self.dependencies = Dependencies(self._all, imported, lesson.questions)
+        self.places = cache(self._places)
         self.usual = self._with_what_they_use(self.own)
 
     def steps(
@@ -126,7 +128,7 @@ class Plan:
         """A spare copy is not, if the notebook still has the original."""
         return bool(step.cell) or step in self.lost
 
-    def places(self, question: str) -> list[Place]:
+    def _places(self, question: str) -> list[Place]:
         """Where the notebook checks its answer; with no such check, the cells that define it."""
         names = {question, ANY_NAME}
         defining = [s for s in self.own if self.dependencies.touched_by(s.statement) & names]

@@ -7,12 +7,13 @@ import signal
 import socket
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 from classmark.sandbox.channel import HEADER, MAX_PAYLOAD, ORDER, REPLY, REQUEST, frame
 
 _POLL = 0.1
+_CLOCK_INTERVAL = 0.02  # most replies come far sooner, and are not worth a look at the clock
 
 
 class ProcessLost(Exception):
@@ -21,10 +22,6 @@ class ProcessLost(Exception):
 
 class OutOfTime(ProcessLost):
     """The process had to be stopped."""
-
-
-class _Unreadable(Exception):
-    """The process hung up, or sent something that is not a frame."""
 
 
 class SandboxedProcess:
@@ -61,45 +58,47 @@ class SandboxedProcess:
 
     def send(self, message: object) -> None:
         rest = memoryview(frame(ORDER, pickle.dumps(message, 4)))
-        with self._or_lost():
-            while rest:
-                try:
-                    rest = rest[self._channel.send(rest) :]
-                except BlockingIOError:
-                    self._wait([], [self._channel])
+        while rest:
+            try:
+                rest = rest[self._channel.send(rest) :]
+            except BlockingIOError:
+                self._wait([], [self._channel])
+            except OSError:
+                raise self._lost() from None
 
     def receive(self) -> tuple[bytes, bytes]:
         """The kind and the payload of the next frame."""
         buffer = self._buffer
-        with self._or_lost():
-            while True:
-                if len(buffer) >= HEADER:
-                    end = HEADER + int.from_bytes(buffer[1:HEADER], "big")
-                    if end > MAX_PAYLOAD or buffer[:1] not in (REPLY, REQUEST):
-                        raise _Unreadable
-                    if len(buffer) >= end:
-                        kind, payload = bytes(buffer[:1]), bytes(buffer[HEADER:end])
-                        del buffer[:end]
-                        return kind, payload
-                if self._wait([self._channel], []):
-                    if not (piece := self._channel.recv(1 << 16)):
-                        raise _Unreadable
-                    buffer += piece
+        while True:
+            if len(buffer) >= HEADER:
+                end = HEADER + int.from_bytes(buffer[1:HEADER], "big")
+                if end > MAX_PAYLOAD or buffer[:1] not in (REPLY, REQUEST):
+                    raise self._lost()
+                if len(buffer) >= end:
+                    kind, payload = bytes(buffer[:1]), bytes(buffer[HEADER:end])
+                    del buffer[:end]
+                    return kind, payload
+            if self._wait([self._channel], []):
+                try:
+                    piece = self._channel.recv(1 << 16)
+                except OSError:
+                    piece = b""
+                if not piece:
+                    raise self._lost()
+                buffer += piece
 
-    @contextlib.contextmanager
-    def _or_lost(self) -> Iterator[None]:
-        try:
-            yield
-        except (_Unreadable, OSError):
-            raise ProcessLost(f"It stopped the Python process{_cause(self.close())}.") from None
+    def _lost(self) -> ProcessLost:
+        return ProcessLost(f"It stopped the Python process{_cause(self.close())}.")
 
     def _wait(self, reading: list[socket.socket], writing: list[socket.socket]) -> bool:
         """Whether there is something to read. Raises OutOfTime."""
         began = time.monotonic()
         ready = bool(select.select(reading, writing, [], _POLL)[0])
+        if (now := time.monotonic()) - self._polled_at < _CLOCK_INTERVAL:
+            return ready
         before = self._processor
         self._read_clock()
-        if (waited := time.monotonic() - began) >= _POLL and self._is_asleep():
+        if (waited := now - began) >= _POLL and self._is_asleep():
             self._slept += max(0, min(waited, 2 * _POLL) - (self._processor - before))
         seconds = self._seconds
         if self._slept - self._slept_at_start > seconds:
@@ -121,7 +120,7 @@ class SandboxedProcess:
                 self._processor = time.clock_gettime(~self._pid << 3 | 2)  # clock_getcpuclockid
         else:
             self._processor += time.monotonic() - max(self._polled_at, self._started)
-            self._polled_at = time.monotonic()
+        self._polled_at = time.monotonic()
 
     def _is_asleep(self) -> bool:
         try:

@@ -24,10 +24,9 @@ def notes_on_steps(found: BestReadings, python: object) -> list[Note]:
     failed = [question for question, answer in found.best.items() if not answer.passed]
     own, notes = set(plan.own), []
     for step, problem in student.problems.items():
-        was_only_slow = problem.outcome is Outcome.TIMED_OUT and (
-            step not in own or student.finished_in_whole(step)
-        )
-        if step.cell and problem.outcome is not Outcome.NOT_STARTED and not was_only_slow:
+        is_slow_lesson = problem.outcome is Outcome.TIMED_OUT and step not in own
+        is_harmless = is_slow_lesson or problem.outcome is Outcome.NOT_STARTED
+        if step.cell and not (is_harmless or student.finished_in_whole(step)):
             # It may well run where the student worked.
             doubtful = problem.outcome is Outcome.TIMED_OUT or doubt_about(problem.summary())
             matters = any(plan.dependencies.touches(step, question) for question in failed)
@@ -97,8 +96,8 @@ def _stories(found: BestReadings, answer: CheckedAnswer) -> Iterator[tuple[Step 
                 yield step, f"{text} It was run again at the end, for grading {{}}."
     elif reading.way.strict:
         yield None, "For grading {}, each cell ended at its first error, as it does in Jupyter."
-    others = [a for a in found.tried[question].values() if a.reading.way == reading.way]
-    others = [a for a in others if a.reading.stand_ins == reading.stand_ins and a is not answer]
+    tried = found.tried[question].values()
+    others = [a for a in tried if a.reading._replace(place=reading.place) == reading]
     if reading.place != AT_END:
         below = [s for s in student.steps(reading.way) if s.position >= reading.place.position]
         # In another way of running, the own place is tried first, and the end may be as good.

@@ -40,17 +40,17 @@ class BestReadings:
         self.printed = ("", False)
 
     def find(self) -> None:
+        for question in self.assignment.choices:
+            self._choose(question)
         for question in self.questions:
             if question not in self.assignment.choices:
                 self._at_the_end(question)
         if kernel := self.student.usual.kernel:
             self.printed = kernel.printed()
-        for question in self.assignment.choices:
-            self._choose(question)
         for question in self.questions:
             self._for_comparison(question)
         for whole in (False, True):
-            for standing_in, strict, repaired in product((False, True), repeat=3):
+            for standing_in, repaired, strict in product((False, True), repeat=3):
                 if not (strict and repaired):
                     self._read_again(Way(whole, strict, repaired), standing_in)
             for question in self.questions:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from classmark.assignment.template import Template
 from classmark.execution.budget import Budget, Limit
-from classmark.execution.orders import Call, OpenNotebook, StandIn
+from classmark.execution.orders import AnswerCheck, OpenNotebook, StandIn
 from classmark.execution.plan import AT_END, Place, Plan
 from classmark.execution.remote import OUT_OF_BUDGET, RemoteKernel
 from classmark.execution.repairs import Repairs
@@ -90,7 +90,8 @@ class StudentCode:
         return self._run(reading.way, reading.stand_ins if from_the_top else ())
 
     def finished_in_whole(self, step: Step) -> bool:
-        return any(step in run.defined for (way, _), run in self._runs.items() if way.whole)
+        runs = (run for (way, stand_ins), run in self._runs.items() if way.whole and not stand_ins)
+        return any(step in run.defined for run in runs)
 
     def _run(self, way: Way, stand_ins: tuple[str, ...]) -> NotebookRun:
         if (way, stand_ins) not in self._runs:
@@ -143,7 +144,7 @@ class StudentCode:
             if not (kernel and kernel.alive):
                 kernel = self.kernel(question, reading)
             seconds = self.budget.allows(limit or self.call_limit)
-            call = Call(request, seconds, banned, stand_ins)
+            call = AnswerCheck(request, seconds, banned, stand_ins)
             return kernel.order(call, seconds, listener) if seconds else OUT_OF_BUDGET
 
         return send
