@@ -12,8 +12,8 @@ from classmark.kit.outcome import Outcome
 from classmark.kit.subject import Verdict
 from classmark.verify.equivalent import entry_for, equivalents_path, key_of, read_equivalents
 from classmark.verify.findings import Finding, is_caught, place
-from classmark.verify.fuel import UNITS_PER_SECOND, OutOfFuel, Tank
 from classmark.verify.mutants import Mutant, mutants_of
+from classmark.verify.work_limit import STEPS_PER_SECOND, TooMuchWork, WorkLimit
 from classmark.verify.workers import shared_map
 
 LEAST_PERCENT = 95
@@ -28,16 +28,16 @@ class MutantJudge:
         self._source = source = checks.solutions.source
         lazy = any("__future__.annotations" in piece.names.modules for piece in source.pieces)
         self._flags = __future__.annotations.compiler_flag if lazy else 0
-        self._tank = tank = Tank()
+        self._limit = limit = WorkLimit()
         self._reference = {"__name__": "reference", "__file__": str(source.path)}
         with checks.solutions.importable():
-            tank.run(source.text, self._reference)
+            limit.run(source.text, self._reference)
         # Every mutant would seem to be caught by a check that fails the reference too.
-        student = tank.metered(checks.local(self._reference))
+        student = limit.applied_to(checks.local(self._reference))
         self.sound = all(checks.run(c, student).outcome is Outcome.PASSED for c in checks.points)
         limits = checks.assignment.config.limits
-        tank.capacity = max(limits.call_seconds * UNITS_PER_SECOND, _HEADROOM * tank.most_burnt)
-        tank.room = max(limits.memory_mb << 20, _HEADROOM * tank.largest)
+        limit.max_steps = max(limits.call_seconds * STEPS_PER_SECOND, _HEADROOM * limit.most_steps)
+        limit.max_bytes = max(limits.memory_mb << 20, _HEADROOM * limit.most_bytes)
 
     def verdicts(self, mutant: Mutant, question: str) -> Iterator[Verdict]:
         """One for each check, as they are asked for."""
@@ -47,10 +47,10 @@ class MutantJudge:
         namespace = dict(self._reference)
         try:
             with checks.solutions.importable():
-                self._tank.run(code, namespace, self._flags)
-        except (Exception, OutOfFuel):  # as in a notebook, the answer is then not defined
+                self._limit.run(code, namespace, self._flags)
+        except (Exception, TooMuchWork):  # as in a notebook, the answer is then not defined
             del namespace[question]
-        student = self._tank.metered(checks.local(namespace))
+        student = self._limit.applied_to(checks.local(namespace))
         return (checks.run(check, student) for check in checks.by_question[question])
 
 

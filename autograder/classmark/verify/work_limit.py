@@ -1,6 +1,6 @@
 """Stops runaway code by counting its work, so that it stops at the same point on every machine.
 
-Each turn of a loop, call and operation burns a unit of fuel, and more if its result is large.
+Each turn of a loop, call and operation counts as a step, or as more if its result is large.
 The few operations that can fill the memory in one step are sized up before they run.
 """
 
@@ -16,10 +16,10 @@ from classmark.kit.outcome import Outcome
 from classmark.kit.responder import failure
 from classmark.kit.subject import Exchange
 
-UNITS_PER_SECOND = 1_000_000  # roughly, for a loop over small arrays
-_BYTES_PER_UNIT = 200
+STEPS_PER_SECOND = 1_000_000  # roughly, for a loop over small arrays
+_BYTES_PER_STEP = 200
 _MOST_BITS = 1 << 20  # arithmetic on longer integers takes seconds for one step
-_TANK = "__tank__"
+_LIMIT = "__work_limit__"
 _OPERATORS = {
     ast.Add: "add",
     ast.Sub: "sub",
@@ -34,85 +34,85 @@ _SQUARE = {"eye", "identity"}
 _COUNTED = {"range", "arange", "linspace", "permutation", "tile", "repeat"}
 
 
-class OutOfFuel(BaseException):
+class TooMuchWork(BaseException):
     """Not an `Exception`, so that the code's own handlers let it through."""
 
 
-class Tank:
+class WorkLimit:
     """Has no limits until they are set, and keeps the most that any one call has needed."""
 
     def __init__(self) -> None:
-        self.capacity = self.room = math.inf  # units for a call, and bytes for one value
-        self.burnt = self.most_burnt = self.largest = 0
+        self.max_steps = self.max_bytes = math.inf  # steps for a call, and bytes for one value
+        self.steps = self.most_steps = self.most_bytes = 0
 
     def run(self, code: str, namespace: dict[str, Any], flags: int = 0) -> None:
-        tree = ast.fix_missing_locations(_Meter().visit(ast.parse(code)))
-        namespace[_TANK] = self
-        self._refill()
-        exec(compile(tree, "<metered>", "exec", flags), namespace)
-        self._refill()
+        tree = ast.fix_missing_locations(_InsertCounting().visit(ast.parse(code)))
+        namespace[_LIMIT] = self
+        self._start_afresh()
+        exec(compile(tree, "<counted>", "exec", flags), namespace)
+        self._start_afresh()
 
-    def metered(self, exchange: Exchange) -> Exchange:
+    def applied_to(self, exchange: Exchange) -> Exchange:
         def answer(request: bytes) -> bytes:
             try:
                 return exchange(request)
-            except OutOfFuel:
+            except TooMuchWork:
                 return failure(Outcome.TIMED_OUT)
             finally:
-                self._refill()
+                self._start_afresh()
 
         return answer
 
-    def _refill(self) -> None:
-        self.most_burnt, self.burnt = max(self.most_burnt, self.burnt), 0
+    def _start_afresh(self) -> None:
+        self.most_steps, self.steps = max(self.most_steps, self.steps), 0
 
-    def burn(self, value: Any) -> Any:
-        self.burnt += 1
+    def count(self, value: Any) -> Any:
+        self.steps += 1
         kind = type(value)
         if kind is np.ndarray:
-            self.burnt += value.nbytes // _BYTES_PER_UNIT
+            self.steps += value.nbytes // _BYTES_PER_STEP
         elif kind in (list, tuple, str, dict, set):
-            self.burnt += 8 * len(value) // _BYTES_PER_UNIT
+            self.steps += 8 * len(value) // _BYTES_PER_STEP
         elif kind is int and value.bit_length() > 64:
-            self._hold_bits(value.bit_length())
+            self._admit_bits(value.bit_length())
         elif kind.__name__ in ("DataFrame", "Series"):
-            self.burnt += 50 + 8 * value.size // _BYTES_PER_UNIT
-        if self.burnt > self.capacity:
-            raise OutOfFuel
+            self.steps += 50 + 8 * value.size // _BYTES_PER_STEP
+        if self.steps > self.max_steps:
+            raise TooMuchWork
         return value
 
     def operate(self, name: str, left: Any, right: Any) -> Any:
         if type(left) is type(right) is np.ndarray:
             if left.shape != right.shape:
-                self._hold(math.prod(np.broadcast_shapes(left.shape, right.shape)))
+                self._admit(math.prod(np.broadcast_shapes(left.shape, right.shape)))
         elif type(left) is type(right) is int:
             if name == "pow" and abs(left) > 1:
-                self._hold_bits(left.bit_length() * right)
+                self._admit_bits(left.bit_length() * right)
             elif name == "lshift":
-                self._hold_bits(right)
+                self._admit_bits(right)
         elif name == "mul":
             for items, times in (left, right), (right, left):
                 if isinstance(items, list | tuple | str) and isinstance(times, int | np.integer):
-                    self._hold(len(items) * int(times))
-        return self.burn(getattr(operator, name)(left, right))
+                    self._admit(len(items) * int(times))
+        return self.count(getattr(operator, name)(left, right))
 
     def allocate(self, name: str, make: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         sizes = [_size(arg) for arg in args] or [_size(kwargs.get("shape"))]
         if name in _COUNTED:
-            self._hold(max(sizes) * max(getattr(arg, "size", 1) for arg in (1, *args)))
+            self._admit(max(sizes) * max(getattr(arg, "size", 1) for arg in (1, *args)))
         else:
-            self._hold(sizes[0] ** (2 if name in _SQUARE else 1))
+            self._admit(sizes[0] ** (2 if name in _SQUARE else 1))
         return make(*args, **kwargs)
 
-    def _hold(self, items: int) -> None:
-        self.largest = max(self.largest, 8 * items)
-        if 8 * items > self.room:
-            raise OutOfFuel
+    def _admit(self, items: int) -> None:
+        self.most_bytes = max(self.most_bytes, 8 * items)
+        if 8 * items > self.max_bytes:
+            raise TooMuchWork
 
-    def _hold_bits(self, bits: int) -> None:
-        if bits > _MOST_BITS and self.room < math.inf:
-            raise OutOfFuel
-        self.burnt += max(bits, 0) // 64
+    def _admit_bits(self, bits: int) -> None:
+        if bits > _MOST_BITS and self.max_bytes < math.inf:
+            raise TooMuchWork
+        self.steps += max(bits, 0) // 64
 
 
 def _size(argument: object) -> int:
@@ -120,40 +120,40 @@ def _size(argument: object) -> int:
     return math.prod(int(n) for n in lengths if isinstance(n, int | np.integer))
 
 
-def _tank(method: str, *args: ast.expr) -> ast.Call:
-    return ast.Call(ast.Attribute(ast.Name(_TANK, ast.Load()), method, ast.Load()), list(args), [])
+def _call_limit(method: str, *args: ast.expr) -> ast.Call:
+    return ast.Call(ast.Attribute(ast.Name(_LIMIT, ast.Load()), method, ast.Load()), list(args), [])
 
 
-class _Meter(ast.NodeTransformer):
+class _InsertCounting(ast.NodeTransformer):
     def visit_While(self, node: ast.While | ast.For) -> ast.AST:
         self.generic_visit(node)
-        node.body.insert(0, ast.Expr(_tank("burn", ast.Constant(True))))
+        node.body.insert(0, ast.Expr(_call_limit("count", ast.Constant(True))))
         return node
 
     visit_For = visit_While
 
     def visit_comprehension(self, node: ast.comprehension) -> ast.AST:
         self.generic_visit(node)
-        node.ifs.insert(0, _tank("burn", ast.Constant(True)))
+        node.ifs.insert(0, _call_limit("count", ast.Constant(True)))
         return node
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
         self.generic_visit(node)
         if name := _OPERATORS.get(type(node.op)):
-            return _tank("operate", ast.Constant(name), node.left, node.right)
-        return _tank("burn", node)
+            return _call_limit("operate", ast.Constant(name), node.left, node.right)
+        return _call_limit("count", node)
 
     def visit_AugAssign(self, node: ast.AugAssign) -> list[ast.stmt]:
         self.generic_visit(node)
         if isinstance(node.target, ast.Name):  # `rows += rows` doubles
-            return [node, ast.Expr(_tank("burn", ast.Name(node.target.id, ast.Load())))]
+            return [node, ast.Expr(_call_limit("count", ast.Name(node.target.id, ast.Load())))]
         return [node]
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
         name = getattr(node.func, "attr", None) or getattr(node.func, "id", "")
         if name in _SHAPED | _SQUARE | _COUNTED:
-            sized = _tank("allocate", ast.Constant(name), node.func, *node.args)
+            sized = _call_limit("allocate", ast.Constant(name), node.func, *node.args)
             sized.keywords = node.keywords
             node = sized
-        return _tank("burn", node)
+        return _call_limit("count", node)

@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
-from classmark.verify.fuel import OutOfFuel, Tank
+from classmark.verify.work_limit import TooMuchWork, WorkLimit
 
 
 def run(code):
-    tank, namespace = Tank(), {"np": np}
-    tank.capacity, tank.room = 20_000, 10 << 20
-    tank.run(code, namespace)
+    limit, namespace = WorkLimit(), {"np": np}
+    limit.max_steps, limit.max_bytes = 20_000, 10 << 20
+    limit.run(code, namespace)
     return namespace
 
 
@@ -34,11 +34,11 @@ def run(code):
     ],
 )
 def test_runaways_are_stopped(code):
-    with pytest.raises(OutOfFuel):
+    with pytest.raises(TooMuchWork):
         run(code)
 
 
-def test_metered_code_means_the_same():
+def test_counted_code_means_the_same():
     code = """
 class Base:
     def size(self): return 2
