@@ -15,8 +15,7 @@ from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
 
 from classmark.assignment.assignment import Course
 from classmark.assignment.checks import Checks
-from classmark.assignment.hints import best_match
-from classmark.verify.mistakes import known_verdicts
+from classmark.assignment.hints import Hints
 
 ROOT = Path(__file__).parents[2]
 knn = SimpleNamespace(**runpy.run_path(str(ROOT / "solutions/knn/reference.py")))
@@ -92,4 +91,4 @@ def test_any_wrong_order_of_ties_gets_the_hint(rng):
 
     with closing(Checks(Course.open(ROOT).assignment("knn"))) as checks:
         verdicts = checks.run_local("nearest_neighbors", {"nearest_neighbors": shuffled_ties})
-        assert best_match(verdicts, known_verdicts(checks, "nearest_neighbors")) == "unstable_sort"
+        assert Hints(checks).match("nearest_neighbors", verdicts).name == "unstable_sort"

@@ -9,13 +9,12 @@ import pytest
 from nbclient import NotebookClient
 
 from classmark.assignment.assignment import Course
-from classmark.assignment.hints import best_match
+from classmark.assignment.hints import Hints
 from classmark.assignment.template import Template
 from classmark.demo.synthetic import write_class
 from classmark.notebooks.reading import read_notebook
 from classmark.release.student import student_files
 from classmark.verify.findings import is_caught
-from classmark.verify.mistakes import known_verdicts
 from classmark.verify.workers import opened
 from tiny_course import TinyCourse
 
@@ -34,7 +33,7 @@ def own_code(path):
 def assert_as_planted(assignment, folder, planted):
     """Run each answer, with the reference standing in for wrong ones, as the grader has it."""
     with opened(assignment) as checks:
-        known = {question: known_verdicts(checks, question) for question in checks.by_question}
+        hints = Hints(checks)
         for student in planted.values():
             namespace = {}
             with checks.solutions.importable():
@@ -45,7 +44,8 @@ def assert_as_planted(assignment, folder, planted):
                 namespace[question] = own[question]
                 verdicts = checks.run_local(question, namespace)
                 assert is_caught(checks, question, verdicts) == (question in student.wrong), student
-                assert best_match(verdicts, known[question]) == student.mistakes.get(question)
+                match = hints.match(question, verdicts)
+                assert (match and match.name) == student.mistakes.get(question)
                 not_started = {verdict.outcome for verdict in verdicts} == {"not started"}
                 assert not_started == (question in student.unfinished)
 

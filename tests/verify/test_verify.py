@@ -45,7 +45,7 @@ def test_a_sound_assignment_verifies(tiny, capsys):
     tiny.edit("correct_short.py", "    return np.ptp", "    print('noise')\n    return np.ptp")
     assert run() == 0
     report = capsys.readouterr().out
-    assert report.count("  ok  ") == 5
+    assert report.count("  ok  ") == 6
     assert "earns 3 of 14 points" in report
     assert re.search(r"(\d\d) of \1 caught \(100%\)", report)
     assert "Fewer than 3 are known for spread, halvings, Centre." in report

@@ -2,7 +2,7 @@
 
 import ast
 import textwrap
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Set
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -68,6 +68,11 @@ class Source:
         """What defines `name`, with the helpers and imports it needs, but no other question."""
         others = set(questions) - {name}
         return self.defining({name} | reach([name], self.uses, others) - others)
+
+    def between(self, name: str, helpers: Set[str]) -> list[Piece]:
+        """What must be run again for `name` to use new versions of `helpers`."""
+        used = ({name} | reach([name], self.uses, helpers)) - helpers
+        return self.defining([other for other in used if reach([other], self.uses) & helpers])
 
     def stub(self, name: str, question: Question) -> str:
         """What the student starts from: the signature and docstring, and none of the body."""

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from classmark.assignment.checks import Checks
 from classmark.cli.choosing import assignments
+from classmark.verify.callers import verify_callers
 from classmark.verify.fairness import verify_fairness
 from classmark.verify.findings import Finding
 from classmark.verify.mistakes import verify_mistakes
@@ -25,7 +26,7 @@ def run(args: argparse.Namespace) -> int:
         with opened(assignment) as checks:
             for finding in _findings(checks, args.seeds, args.jobs):
                 print(finding, file=terminal, flush=True)
-                if finding.problems and assignment.name not in failed:
+                if finding.fails and assignment.name not in failed:
                     failed.append(assignment.name)
     if failed:
         print(f"Not verified: {', '.join(failed)}.")
@@ -38,3 +39,4 @@ def _findings(checks: Checks, seeds: int, jobs: int | None) -> Iterator[Finding]
     yield verify_hard_coding(checks)
     yield verify_mistakes(checks)
     yield verify_sharpness(checks, jobs)
+    yield verify_callers(checks, jobs)

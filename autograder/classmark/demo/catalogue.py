@@ -6,7 +6,7 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 from classmark.assignment.checks import Checks
-from classmark.assignment.hints import best_match
+from classmark.assignment.hints import Hints
 from classmark.assignment.source import Source
 from classmark.assignment.template import Template
 from classmark.demo.lifting import Lifter, Statements
@@ -16,7 +16,6 @@ from classmark.kit.subject import Verdict
 from classmark.notebooks.names import names_in, reach
 from classmark.verify.fairness import correct_sources
 from classmark.verify.findings import is_caught
-from classmark.verify.mistakes import known_verdicts
 from classmark.verify.mutants import Mutant, mutants_of
 from classmark.verify.sharpness import MutantJudge
 
@@ -59,7 +58,7 @@ class Catalogue:
                 for mistake in solutions.mistakes
                 if (statements := self._lifter.mistake(source, mistake))
             ]
-        self._known = cache(lambda question: known_verdicts(checks, question))
+        self._hints = Hints(checks)
         self._verdicts = cache(self._try)
         self._mutants = cache(self._find_mutants)
         self._judge = cache(lambda: MutantJudge(checks))
@@ -105,7 +104,8 @@ class Catalogue:
 
     def _fails_as_said(self, answer: Answer, style: str) -> bool:
         verdicts = self._run(answer, style)
-        hint = best_match(verdicts, self._known(answer.question))
+        match = self._hints.match(answer.question, verdicts)
+        hint = match.name if match else None
         expected = answer.origin if answer.kind == "mistake" else None
         return is_caught(self._checks, answer.question, verdicts) and hint == expected
 

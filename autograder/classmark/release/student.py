@@ -5,6 +5,7 @@ from pathlib import Path
 
 from classmark import kit
 from classmark.assignment.checks import Checks, error_in_check
+from classmark.assignment.hints import Hints, hint_under
 from classmark.assignment.template import Template
 from classmark.kit.outcome import Outcome
 from classmark.kit.public import hint_key
@@ -94,16 +95,26 @@ def _refuse_telling_choices(checks: Checks) -> None:
 
 
 def _manifest(checks: Checks) -> dict[str, object]:
-    hints: dict[str, set[str]] = {}
-    for mistake in checks.solutions.mistakes:
-        public = [check for check in checks.by_question[mistake.question] if not check.hidden]
-        student = checks.local(checks.solutions.with_mistake(mistake))
-        verdicts = [checks.run(check, student) for check in public]
-        if any(verdict.outcome is Outcome.WRONG for verdict in verdicts):
-            hints.setdefault(hint_key(public, verdicts), set()).add(mistake.hint)
     return {
         "variables": sorted(checks.assignment.variables),
         "choices": checks.assignment.choices,
-        # Where the public checks cannot tell two mistakes apart, either hint might mislead.
-        "hints": {key: min(found) for key, found in hints.items() if len(found) == 1},
+        "hints": _public_hints(checks),
     }
+
+
+def _public_hints(checks: Checks) -> dict[str, str]:
+    """Each hint, by how its mistake does in the public checks."""
+    hints = Hints(checks)
+    own: dict[str, set[str]] = {}
+    planted: dict[str, set[str]] = {}
+    for question, its_checks in checks.by_question.items():
+        public = [check for check in its_checks if not check.hidden]
+        for mistake in hints.known(question):
+            verdicts = [hints.verdict(mistake, check) for check in public]
+            if any(verdict.outcome is Outcome.WRONG for verdict in verdicts):
+                found = own if mistake.question == question else planted
+                key = hint_key(public, verdicts)
+                found.setdefault(key, set()).add(hint_under(question, mistake))
+    # As in grading, a question's own mistake comes before a helper's. Where the public checks
+    # cannot tell two of the same rank apart, either hint might mislead.
+    return {key: min(texts) for key, texts in (planted | own).items() if len(texts) == 1}

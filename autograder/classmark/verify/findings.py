@@ -15,11 +15,17 @@ from classmark.kit.suite import Check
 class Finding:
     topic: str
     summary: str = ""
-    problems: list[str] = field(default_factory=list)  # any one of these fails the assignment
+    problems: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    advisory: bool = False  # its problems are shown, and fail nothing
+
+    @property
+    def fails(self) -> bool:
+        return bool(self.problems) and not self.advisory
 
     def __str__(self) -> str:
-        head = f"  {'FAIL' if self.problems else 'ok':4}  {self.topic:11}  {self.summary}"
+        status = "FAIL" if self.fails else "warn" if self.problems else "ok"
+        head = f"  {status:4}  {self.topic:11}  {self.summary}"
         return "\n".join([head, *(indent(text, " " * 8) for text in self.problems + self.notes)])
 
 

@@ -10,7 +10,7 @@ from textwrap import indent
 from classmark.assignment.checks import Checks
 from classmark.kit.outcome import Outcome
 from classmark.kit.subject import Verdict
-from classmark.verify.equivalent import entry_for, equivalents_path, key_of, read_equivalents
+from classmark.verify.equivalent import equivalents_path, key_of, mutant_entry, read_equivalents
 from classmark.verify.findings import Finding, is_caught, place
 from classmark.verify.mutants import Mutant, mutants_of
 from classmark.verify.work_limit import STEPS_PER_SECOND, TooMuchWork, WorkLimit
@@ -40,9 +40,13 @@ class MutantJudge:
         limit.max_bytes = max(limits.memory_mb << 20, _HEADROOM * limit.most_bytes)
 
     def verdicts(self, mutant: Mutant, question: str) -> Iterator[Verdict]:
-        """One for each check, as they are asked for."""
+        """One for each check, as they are asked for. The mutant may be in a helper's answer."""
         checks, changed = self._checks, self._source.pieces[mutant.piece]
         pieces = self._source.answer(question, checks.assignment.automatic)
+        if changed not in pieces:
+            names = changed.names.binds | changed.names.changes
+            needed = self._source.defining(names) + self._source.between(question, names)
+            pieces = [piece for piece in self._source.pieces if piece in needed]
         code = "\n".join(mutant.code if piece is changed else piece.text for piece in pieces)
         namespace = dict(self._reference)
         try:
@@ -55,19 +59,19 @@ class MutantJudge:
 
 
 @lru_cache(maxsize=1)
-def _judge(checks: Checks) -> MutantJudge:
+def judge_for(checks: Checks) -> MutantJudge:
     return MutantJudge(checks)
 
 
 def _survives(checks: Checks, mutant: Mutant) -> bool:
-    judge = _judge(checks)
+    judge = judge_for(checks)
     return not any(is_caught(checks, q, judge.verdicts(mutant, q)) for q in mutant.questions)
 
 
 def verify_sharpness(checks: Checks, jobs: int | None) -> Finding:
     assignment, source = checks.assignment, checks.solutions.source
-    entries, file = read_equivalents(assignment), equivalents_path(assignment)
-    if not _judge(checks).sound:
+    entries, file = read_equivalents(assignment).mutants, equivalents_path(assignment)
+    if not judge_for(checks).sound:
         return Finding("mutants", "not tried", ["The reference must pass its own checks first."])
     mutants = mutants_of(assignment, source)
     alive = shared_map(_survives, checks, mutants, jobs)
@@ -89,7 +93,7 @@ def verify_sharpness(checks: Checks, jobs: int | None) -> Finding:
             finding.problems.append(f"{place(checks, file, line)} is stale: {why}. Take it out.")
     for mutant in unexplained:
         head = f"{place(checks, source.path, mutant.line)} survives"
-        finding.notes.append(f"{head}\n{indent(entry_for(mutant), '  ')}")
+        finding.notes.append(f"{head}\n{indent(mutant_entry([mutant]), '  ')}")
     if unexplained:
         finding.notes.append(
             "Add a check that catches each. If no input could, paste its entry into\n"
