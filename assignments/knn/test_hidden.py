@@ -14,18 +14,57 @@ def points(rng, rows, features):
     return X.round(1)
 
 
-def clear_cut(reference, X_train, X_test, ks, p=2):
-    """Which test rows have k nearest neighbours that no rounding could change."""
-    distances = np.sort(reference.minkowski_distances(X_test, X_train, p), axis=1)
-    gaps = np.diff(distances, axis=1, append=np.inf)[:, np.array(ks) - 1]
-    return (gaps > 1e-4).all(axis=1)
+def elections(X_train, y_train, X_test, ks, p=2):
+    """The label that wins for each test row and each k, and which rows are clear cut.
+
+    In those, no rounding could change the k nearest, and no vote is tied. The searches below try
+    many inputs, and this is quicker than asking the reference about each.
+    """
+    distances = np.linalg.norm(X_test[:, np.newaxis] - X_train, ord=p, axis=2)
+    labels, last = np.unique(y_train), np.array(ks) - 1
+    gaps = np.diff(np.sort(distances), append=np.inf)[:, last]
+    votes = (y_train[np.argsort(distances), np.newaxis] == labels).cumsum(axis=1)[:, last]
+    ranked = np.sort(votes)
+    clear = (gaps > 1e-4) & (ranked[:, :, -1] > ranked[:, :, -2])
+    return labels[votes.argmax(axis=2)], clear.all(axis=1)
 
 
-def problem(rng, reference, rows, queries, ks, p=2):
-    """Labelled points in the plane, with no pattern, and queries that are clear cut."""
-    X, X_test = points(rng, rows, 2), points(rng, 3 * queries + 5, 2)
-    y = rng.permutation(np.resize(CLASSES, rows))
-    return X, y, X_test[clear_cut(reference, X, X_test, ks, p)][:queries]
+def clear_cut(X_train, y_train, X_test, k, p=2):
+    return elections(X_train, y_train, X_test, [k], p)[1]
+
+
+def problem(rng, rows):
+    """Labelled points in the plane, with no pattern, and plenty of queries to choose from."""
+    return points(rng, rows, 2), rng.permutation(np.resize(CLASSES, rows)), points(rng, 60, 2)
+
+
+def around_query(rng, labels, offsets=None):
+    """(X, y, query): rows with these labels, at these offsets or else in a line, nearest first.
+
+    Whole numbers keep equal distances exactly equal, however they are computed.
+    """
+    if offsets is None:
+        offsets = [(step * step, 0) for step in range(1, len(labels) + 1)]
+    query = rng.integers(-9, 10, (1, 2)).astype(float)
+    turned = np.array(offsets)[:, rng.permutation(2)] * rng.choice([-1, 1], 2)
+    return query + turned, np.array(labels), query
+
+
+def equally_far(rng, rows, k):
+    """Label 5 wins the vote of the k nearest by one, but only if lower indices come first.
+
+    The last row is the nearest. All others are 5 or 10 away in turns, whatever p is.
+    """
+    ring = np.array([(5, 0), (0, 5), (-5, 0)])
+    offsets = np.resize(ring, (rows, 2)) * np.resize([2, 1], (rows, 1))
+    offsets[-1] = 1, 0
+    labels = np.full(rows, 2)
+    labels[np.arange(1, rows, 2)[k // 2 - 1 : k - 1]] = 5
+    return around_query(rng, labels, offsets)
+
+
+# The first three are the nearest for p = 1, 2 and 3 in turn.
+BY_POWER = [(10, 0), (9, 3.8), (7.1, 7.1), (20, 0), (30, 0), (40, 0)]
 
 
 @pytest.mark.question("minkowski_distances", points=1)
@@ -132,91 +171,164 @@ def test_negative_labels(student, expect, rng):
         expect(expect.keeps_arguments(student.majority_vote, votes), labels[np.argmax(counts)])
 
 
-@pytest.mark.question("knn_predict", points=1.5)
+@pytest.mark.question("knn_predict", points=1.25)
 def test_predictions(student, reference, expect, rng):
     """Predictions are right for odd and even k, with labels that are not 0, 1, 2."""
     for rows, queries, k in [(5, 3, 3), (20, 12, 1), (20, 12, 4)]:
-        X, y, X_test = problem(rng, reference, rows, queries, [k])
+        X_test = []
+        while len(X_test) < queries:
+            X, y, X_test = problem(rng, rows)
+            X_test = X_test[clear_cut(X, y, X_test, k)][:queries]
         expect(student.knn_predict(X, y, X_test, k), reference.knn_predict(X, y, X_test, k))
-    # Unless given, p is 2. These rows are the nearest for p = 1, 2 and 3 in turn.
-    query, y = points(rng, 1, 2), rng.permutation(CLASSES)
-    X = query + np.array([[10, 0], [9, 3.8], [7.1, 7.1]])
-    expect(student.knn_predict(X, y, query, 1), [y[1]])
 
 
-@pytest.mark.question("knn_predict", points=1)
+@pytest.mark.question("knn_predict", points=0.75)
 def test_other_distance(student, reference, expect, rng):
-    """Predictions use the p that is given."""
+    """Predictions use the p that is given, and p = 2 if none is."""
+    # With p = 1, differences of opposite signs must not cancel.
+    X, y, query = around_query(rng, rng.permutation(CLASSES), [(1, 1), (3, -3), (-4, 4)])
+    expect(student.knn_predict(X, y, query, 1, p=1), [y[0]])
+    X, y, query = around_query(rng, y, BY_POWER[:3])
+    expect(student.knn_predict(X, y, query, 1), [y[1]])
     for rows, queries, k, p in [(6, 2, 1, 1), (20, 8, 3, 4)]:
         matters = []
         while not any(matters):
-            X, y, X_test = problem(rng, reference, rows, queries, [k], p)
-            want = reference.knn_predict(X, y, X_test, k, p=p)
-            matters = want != reference.knn_predict(X, y, X_test, k)
-            matters &= clear_cut(reference, X, X_test, [k])
-        expect(student.knn_predict(X, y, X_test, k, p=p), want)
+            X, y, X_test = problem(rng, rows)
+            (with_p, clear), (with_2, also) = (elections(X, y, X_test, [k], q) for q in (p, 2))
+            chosen = np.flatnonzero(clear & also)[:queries]
+            matters = with_p[chosen, 0] != with_2[chosen, 0]
+        task = X, y, X_test[chosen], k
+        expect(student.knn_predict(*task, p=p), reference.knn_predict(*task, p=p))
 
 
-@pytest.mark.question("knn_predict", points=0.5)
+@pytest.mark.question("knn_predict", points=0.25)
+def test_tied_vote(student, expect, rng):
+    """When the neighbours' vote is tied, the smallest label is predicted."""
+    # The label seen first, the one seen last and the largest all differ from the smallest.
+    small, *others, large = np.sort(rng.choice(np.arange(1, 30), 4, replace=False))
+    X, y, query = around_query(rng, [others[0], large, small, others[1], large])
+    expect(student.knn_predict(X, y, query, 4), [small])
+
+
+@pytest.mark.question("knn_predict", points=0.25)
+def test_tied_distances(student, expect, rng):
+    """Of training rows that are equally near, those with the lower indices vote."""
+    # An unstable sort may keep the order by luck, so there are two sizes.
+    for rows, k in [(21, 5), (41, 11)]:
+        expect(student.knn_predict(*equally_far(rng, rows, k), k), [5])
+
+
+@pytest.mark.question("knn_predict", points=0.25)
+def test_every_row_votes(student, expect, rng):
+    """k may be the number of training rows."""
+    expect(student.knn_predict(*around_query(rng, [2, 7, 2, 7, 7]), 5), [7])
+
+
+@pytest.mark.question("knn_predict", points=0.25)
+def test_negative_predictions(student, expect, rng):
+    """Labels may be negative."""
+    expect(student.knn_predict(*around_query(rng, [4, -3, -3, 4, 4]), 3), [-3])
+
+
+@pytest.mark.question("knn_predict", points=0.25)
 def test_iris(student, reference, expect, rng, data):
     """Irises are classified as they should be, and the data is left unchanged."""
     X, y = data.table("iris.csv")
     train, test = np.split(rng.permutation(len(y)), [105])
-    test = test[clear_cut(reference, X[train], X[test], [5])][:15]
+    test = test[clear_cut(X[train], y[train], X[test], 5)][:15]
     got = expect.keeps_arguments(student.knn_predict, X[train], y[train], X[test], 5)
     expect(got, reference.knn_predict(X[train], y[train], X[test], 5))
 
 
-@pytest.mark.question("knn_predict", points=1.5)
+@pytest.mark.question("knn_predict", points=1.25)
 def test_wisconsin(student, reference, expect, rng, data, figure):
     """On held-out Wisconsin patients, k = 5 is about as accurate as the paper reports."""
     X, y = data.table("wisconsin.csv")
     X = (X - X.mean(axis=0)) / X.std(axis=0)
     # The training set of one of the paper's five folds, and a sample of its test set.
     train, test, _ = np.split(rng.permutation(len(y)), [455, 455 + 32])
-    test = test[clear_cut(reference, X[train], X[test], [5])]
+    test = test[clear_cut(X[train], y[train], X[test], 5)]
     got = student.knn_predict(X[train], y[train], X[test], 5)
     expect(got, reference.knn_predict(X[train], y[train], X[test], 5))
     figure("wisconsin_accuracy", np.mean(expect.array(got, test.shape) == y[test]))
 
 
-def validation_for(rng, reference, ks, winners, rows, queries):
+def validation_for(rng, ks, winners, rows, queries):
     """A validation set on which exactly the `winners` among `ks` make no error."""
     while True:
-        X, y, X_val = problem(rng, reference, rows, queries, ks)
-        predictions = {k: reference.knn_predict(X, y, X_val, k) for k in ks}
+        X, y, X_val = problem(rng, rows)
+        labels, clear = elections(X, y, X_val, ks)
+        predictions = dict(zip(ks, labels.T, strict=True))
         y_val = predictions[winners[0]]
-        keep = np.all([predictions[k] == y_val for k in winners], axis=0)
-        losers = [k for k in ks if k not in winners]
-        if keep.any() and all((predictions[k] != y_val)[keep].any() for k in losers):
-            return X, y, X_val[keep], y_val[keep]
+        agreed = clear & np.all([predictions[k] == y_val for k in winners], axis=0)
+        errors = [agreed & (predictions[k] != y_val) for k in ks if k not in winners]
+        if all(wrong.any() for wrong in errors):
+            chosen = [*(wrong.argmax() for wrong in errors), *np.flatnonzero(agreed)]
+            chosen = sorted(list(dict.fromkeys(chosen))[:queries])
+            return X, y, X_val[chosen], y_val[chosen]
 
 
-@pytest.mark.question("choose_k", points=2)
-def test_most_accurate(student, reference, expect, rng):
+@pytest.mark.question("choose_k", points=1)
+def test_most_accurate(student, expect, rng):
     """The most accurate k is chosen, wherever it stands in the list."""
     for ks, best, rows, queries in [
         ([1, 3], 3, 6, 2),
-        ([1, 4, 9], 4, 14, 6),
-        ([5, 7, 1], 1, 14, 6),
+        ([1, 4, 9], 4, 12, 3),
+        ([5, 7, 1], 5, 12, 3),
     ]:
-        arrays = validation_for(rng, reference, ks, [best], rows, queries)
+        arrays = validation_for(rng, ks, [best], rows, queries)
         expect(student.choose_k(*arrays, ks), best)
 
 
-@pytest.mark.question("choose_k", points=0.75)
-def test_equally_accurate(student, reference, expect, rng):
+@pytest.mark.question("choose_k", points=0.5)
+def test_equally_accurate(student, expect, rng):
     """Of equally accurate values the smallest is chosen, even if the list is not sorted."""
-    for ks, winners, rows in [([5, 1, 3], [3, 5], 7), ([4, 7, 1], [4, 7], 14)]:
-        arrays = validation_for(rng, reference, ks, winners, rows, rows // 2)
+    for ks, winners, rows in [([5, 1, 3], [3, 5], 7), ([4, 7, 1], [4, 7], 12)]:
+        arrays = validation_for(rng, ks, winners, rows, 3)
         expect(student.choose_k(*arrays, ks), min(winners))
 
 
 @pytest.mark.question("choose_k", points=0.25)
-def test_choice_arguments(student, reference, expect, rng):
+def test_choice_is_euclidean(student, expect, rng):
+    """Each k is scored with p = 2."""
+    X, y, query = around_query(rng, [1, 0, 1, 1, 0, 0], BY_POWER)
+    expect(student.choose_k(X, y, query, np.array([1]), [1, 4, 5]), 4)
+
+
+@pytest.mark.question("choose_k", points=0.25)
+def test_choice_with_tied_vote(student, expect, rng):
+    """When a k is scored, a tied vote goes to the smallest label."""
+    for labels, best in [([2, 7, 7, 2], 3), ([7, 2, 2, 7], 2)]:
+        X, y, query = around_query(rng, labels)
+        expect(student.choose_k(X, y, query, y[[2]], [1, 2, 3]), best)
+
+
+@pytest.mark.question("choose_k", points=0.25)
+def test_choice_with_tied_distances(student, expect, rng):
+    """When a k is scored, the equally near rows with the lower indices vote."""
+    for rows, k in [(21, 5), (41, 11)]:
+        expect(student.choose_k(*equally_far(rng, rows, k), np.array([5]), [1, k]), k)
+
+
+@pytest.mark.question("choose_k", points=0.25)
+def test_choice_of_every_row(student, expect, rng):
+    """A k may be the number of training rows."""
+    X, y, query = around_query(rng, [1, 0, 1, 0, 0])
+    expect(student.choose_k(X[::-1], y[::-1], query, np.array([0]), [1, 3, 5]), 5)
+
+
+@pytest.mark.question("choose_k", points=0.25)
+def test_choice_with_negative_labels(student, expect, rng):
+    """Labels may be negative."""
+    X, y, query = around_query(rng, [4, -3, 4, -3, -3, 4, 4, -3, 4, -3, 4])
+    expect(student.choose_k(X, y, query, np.array([-3]), [3, 5, 7]), 5)
+
+
+@pytest.mark.question("choose_k", points=0.25)
+def test_choice_arguments(student, expect, rng):
     """The choice is right, and the data and the list are left unchanged."""
-    arrays = validation_for(rng, reference, [6, 1, 3], [6], 8, 3)
-    expect(expect.keeps_arguments(student.choose_k, *arrays, [6, 1, 3]), 6)
+    arrays = validation_for(rng, [6, 1, 3], [1], 8, 2)
+    expect(expect.keeps_arguments(student.choose_k, *arrays, [6, 1, 3]), 1)
 
 
 @pytest.mark.question("correlation_distances", points=0.75)

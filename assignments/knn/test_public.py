@@ -76,7 +76,8 @@ def test_p_matters(student, expect):
 def test_best_k(student, expect):
     """The most accurate k is chosen."""
     X_val, y_val = np.array([[1.0, 0.0], [-3.0, 1.0]]), np.array([1, 0])
-    expect(student.choose_k(POINTS, LABELS, X_val, y_val, [1, 3, 5]), 3)
+    X, y = np.vstack([POINTS, [9.0, 9.0]]), np.append(LABELS, 1)  # one more point, far away
+    expect(student.choose_k(X, y, X_val, y_val, [1, 3, 5]), 3)
 
 
 @pytest.mark.question("correlation_distances", points=0.25)

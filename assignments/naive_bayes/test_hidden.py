@@ -145,25 +145,39 @@ def problem(rng, reference, sizes, features, queries, kinds):
             return X, y, X_test[list(dict.fromkeys(rows))[:queries]]
 
 
-@pytest.mark.question("bayes_predict", points=2)
+@pytest.mark.question("bayes_predict", points=1.75)
 def test_normal(student, reference, expect, rng):
     """Predictions are right for unequal classes and any labels; the default density is normal."""
-    for (sizes, features), queries in zip(CLASS_SIZES, [4, 40], strict=True):
+    for (sizes, features), queries in zip(CLASS_SIZES, [4, 30], strict=True):
         kinds = ["prior decides", "densities differ", "first class"]
         task = problem(rng, reference, sizes, features, queries, kinds)
         expect(student.bayes_predict(*task), reference.bayes_predict(*task))
 
 
-@pytest.mark.question("bayes_predict", points=1.25)
+@pytest.mark.question("bayes_predict", points=1)
 def test_triangular(student, reference, expect, rng):
     """Predictions by triangles are right, and the arguments are left unchanged."""
     for (sizes, features), queries, kinds in [
         (CLASS_SIZES[0], 4, ["triangle's prior decides", "densities differ", "first class"]),
-        (CLASS_SIZES[1], 40, ["a miss decides"]),
+        (CLASS_SIZES[1], 30, ["a miss decides"]),
     ]:
         task = problem(rng, reference, sizes, features, queries, kinds)
         got = expect.keeps_arguments(student.bayes_predict, *task, density="triangular")
         expect(got, reference.bayes_predict(*task, density="triangular"))
+
+
+@pytest.mark.question("bayes_predict", points=0.5)
+def test_boundaries(student, reference, expect, rng):
+    """Between a narrow and a wide class, each density puts the boundaries where they belong."""
+    # Any slip in a density's formula moves a boundary in a way of its own.
+    start = rng.integers(-50, 50) / 10
+    X = start + np.array([[-0.4], [0.4], [-3.0], [-2.0], [4.0], [5.0], [4.0], [8.0]])
+    y = np.array([0, 0, 1, 1, 1, 1, 2, 2])
+    X_test = start + np.r_[-1.15:1.2:0.1, 2.1:9:0.25][:, None]
+    X_test = X_test[scores_of(reference, X, y, X_test)[-1]]
+    for density in ["normal", "triangular"]:
+        want = reference.bayes_predict(X, y, X_test, density)
+        expect(student.bayes_predict(X, y, X_test, density), want)
 
 
 @pytest.mark.question("bayes_predict", points=1)

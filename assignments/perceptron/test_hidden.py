@@ -47,13 +47,21 @@ def sample(rng, features, prediction):
     return (w if (w[0] + x @ w[1:] > 0) == prediction else -w), x
 
 
-@pytest.mark.question("perceptron_update", points=2)
+@pytest.mark.question("perceptron_update", points=1.75)
 def test_four_cases(student, reference, expect, rng):
     """Both kinds of mistake move the weights and the bias; right predictions do not."""
     for d in (2, 5, 1):
         for label, prediction in [(1, 0), (0, 1), (1, 1), (0, 0)]:
             w, x = sample(rng, d, prediction)
             expect(student.perceptron_update(w, x, label), reference.perceptron_update(w, x, label))
+
+
+@pytest.mark.question("perceptron_update", points=0.25)
+def test_bias_decides(student, reference, expect, rng):
+    """The bias counts in the prediction that is judged."""
+    x, w = abs(halves(rng, 2)), abs(halves(rng, 2))
+    w = np.append(-x @ w - 1 / 8, w)  # only the bias brings the sum below 0, and barely
+    expect(student.perceptron_update(w, x, 1), reference.perceptron_update(w, x, 1))
 
 
 @pytest.mark.question("perceptron_update", points=0.5)
@@ -99,7 +107,7 @@ def slow_to_learn(rng, reference, rows, features, separable, epochs):
             return X, y, w0
 
 
-@pytest.mark.question("perceptron_fit", points=1.25)
+@pytest.mark.question("perceptron_fit", points=1)
 def test_separable(student, reference, expect, rng):
     """On separable data, training goes from w0 through the rows in order until all are right."""
     for n, d in [(4, 2), (12, 3)]:
@@ -107,7 +115,7 @@ def test_separable(student, reference, expect, rng):
         expect(student.perceptron_fit(*problem, 20), reference.perceptron_fit(*problem, 20))
 
 
-@pytest.mark.question("perceptron_fit", points=1.25)
+@pytest.mark.question("perceptron_fit", points=1)
 def test_epoch_limit(student, reference, expect, rng):
     """While there are mistakes, exactly max_epochs epochs are run."""
     for n, d, limit in [(4, 1, 2), (12, 3, 1), (15, 4, 5)]:
@@ -127,11 +135,27 @@ def test_stops(student, reference, expect, rng):
 
 @pytest.mark.question("perceptron_fit", points=0.25)
 def test_from_zero(student, reference, expect, rng):
-    """Training from zeros treats a sum of 0 as label 1, and leaves the arguments unchanged."""
+    """Training from zeros treats a sum of 0 as label 1."""
     for first in (1, 0):
-        X, y = halves(rng, 4, 2), np.array([first, 0, 1, 0])
-        got = expect.keeps_arguments(student.perceptron_fit, X, y, np.zeros(3), 2)
-        expect(got, reference.perceptron_fit(X, y, np.zeros(3), 2))
+        problem = halves(rng, 4, 2), np.array([first, 0, 1, 0]), np.zeros(3), 2
+        expect(student.perceptron_fit(*problem), reference.perceptron_fit(*problem))
+
+
+@pytest.mark.question("perceptron_fit", points=0.25)
+def test_integer_start(student, reference, expect, rng):
+    """Weights that start as integers can take a fractional step."""
+    # The first row is a mistake, and the second, which is its opposite, is then right.
+    x, w0 = rng.integers(2, 5, 2) + 0.5, np.append(0, -rng.integers(1, 3, 2))
+    problem = np.array([x, -x]), np.array([1, 0]), w0, 1
+    expect(student.perceptron_fit(*problem), reference.perceptron_fit(*problem))
+
+
+@pytest.mark.question("perceptron_fit", points=0.25)
+def test_fit_arguments(student, reference, expect, rng):
+    """The weights are right, and w0 and the data are left unchanged."""
+    problem = slow_to_learn(rng, reference, 4, 2, separable=False, epochs=1)
+    got = expect.keeps_arguments(student.perceptron_fit, *problem, 1)
+    expect(got, reference.perceptron_fit(*problem, 1))
 
 
 def held_out_accuracy(student, reference, expect, rng, table, folds, epochs):

@@ -14,10 +14,10 @@ def whole_numbers(rng, rows, features):
 
 
 def labelled(rng, sizes, features):
-    """Rows with one decimal, and scattered labels of which the largest comes first."""
+    """Positive rows with one decimal, and scattered labels of which the largest comes first."""
     labels = np.sort(rng.choice(np.arange(-7, 30, 3), len(sizes), replace=False))
     y = rng.permutation(np.repeat(labels, sizes))
-    return whole_numbers(rng, len(y), features) / 10, np.roll(y, -y.argmax())
+    return (whole_numbers(rng, len(y), features) + 31) / 10, np.roll(y, -y.argmax())
 
 
 @pytest.mark.question("min_max_normalize", points=1.25)
@@ -58,7 +58,7 @@ def test_intervals(student, reference, expect, rng):
 def test_intervals_below_zero(student, reference, expect, rng):
     """Intervals may lie wholly above or below zero, and the data is left unchanged."""
     X, y = labelled(rng, (2, 3), 2)
-    X, y = (X + np.array([5, -5])).round(1), (y == y.max()).astype(int)
+    X, y = (X + np.array([2, -8])).round(1), (y == y.max()).astype(int)
     expect(expect.keeps_arguments(student.class_intervals, X, y), reference.class_intervals(X, y))
 
 
@@ -103,7 +103,7 @@ def test_pearson_arguments(student, reference, expect, rng):
             expect(expect.keeps_arguments(student.pearson, *pair), reference.pearson(*pair))
 
 
-@pytest.mark.question("class_centres", points=1)
+@pytest.mark.question("class_centres", points=0.75)
 def test_midranges(student, reference, expect, rng):
     """Midranges are right for any labels, and are the default."""
     for sizes, features in CLASS_SIZES:
@@ -124,10 +124,17 @@ def test_centres_of_integers(student, reference, expect, rng):
     """Centres of integers are not rounded, and the data is left unchanged."""
     for sizes, features in CLASS_SIZES:
         _, y = labelled(rng, sizes, features)
-        X = whole_numbers(rng, len(y), features)
+        X = whole_numbers(rng, len(y), features) + 31
         for method in ["midrange", "mean"]:
             got = expect.keeps_arguments(student.class_centres, X, y, method=method)
             expect(got, reference.class_centres(X, y, method=method))
+
+
+@pytest.mark.question("class_centres", points=0.25)
+def test_centres_below_zero(student, reference, expect, rng):
+    """Features may be negative."""
+    X, y = labelled(rng, (2, 3), 2)
+    expect(student.class_centres(-X, y), reference.class_centres(-X, y))
 
 
 def clear_cut(reference, X, y, X_test, weights, method):
@@ -137,22 +144,31 @@ def clear_cut(reference, X, y, X_test, weights, method):
     return gaps[:, 1] - gaps[:, 0] > 1e-4
 
 
+def by_medians(X, y, X_test, weights):
+    scores = np.array([np.median(X[y == label], axis=0) @ weights for label in np.unique(y)])
+    return np.unique(y)[np.abs((X_test @ weights)[:, None] - scores).argmin(axis=1)]
+
+
 def problem(rng, reference, sizes, features, queries, method):
-    """A task whose first query depends on the kind of centre."""
+    """A task whose first two queries tell the three kinds of centre apart."""
     other = "mean" if method == "midrange" else "midrange"
     while True:
         X, y = labelled(rng, sizes, features)
         weights = rng.choice(np.arange(1, 10), features, replace=False) / 10
-        X_test = rng.uniform(-3, 3, (100, features)).round(1)
+        X_test = rng.uniform(0, 6, (100, features)).round(1)
         X_test = X_test[clear_cut(reference, X, y, X_test, weights, method)]
         want = reference.soft_set_predict(X, y, X_test, weights, method)
-        matters = want != reference.soft_set_predict(X, y, X_test, weights, other)
-        rows = np.r_[np.flatnonzero(matters)[:1], np.flatnonzero(~matters)[: queries - 1]]
-        if matters.any() and len(set(want[rows])) > 1:
-            return X, y, X_test[rows], weights
+        by_other = reference.soft_set_predict(X, y, X_test, weights, other)
+        medians = by_medians(X, y, X_test, weights)
+        telling = (want != by_other) & (want != medians), medians != by_other
+        if all(kind.any() for kind in telling):
+            rows = [*(kind.argmax() for kind in telling), *np.flatnonzero(want == by_other)]
+            rows = list(dict.fromkeys(rows))[:queries]
+            if len(set(want[rows])) > 1:
+                return X, y, X_test[rows], weights
 
 
-@pytest.mark.question("soft_set_predict", points=1.5)
+@pytest.mark.question("soft_set_predict", points=1.25)
 def test_predictions(student, reference, expect, rng):
     """Predictions are right for any labels and weights, by midranges unless told otherwise."""
     for (sizes, features), queries in zip(CLASS_SIZES, [4, 40], strict=True):
@@ -169,11 +185,20 @@ def test_predictions_by_means(student, reference, expect, rng):
         expect(got, reference.soft_set_predict(*task, method="mean"))
 
 
+@pytest.mark.question("soft_set_predict", points=0.25)
+def test_predictions_below_zero(student, expect, rng):
+    """Features may be negative."""
+    # The centres are at -9 and -5, so the classes meet at -7.
+    unit, y = rng.integers(1, 6, 2), np.array([0, 0, 1, 1])
+    X, X_test = np.outer([-10.0, -8.0, -6.0, -4.0], unit), np.outer([-7.5, -6.5], unit)
+    expect(student.soft_set_predict(X, y, X_test, np.array([0.25, 0.75])), [0, 1])
+
+
 @pytest.mark.question("soft_set_predict", points=0.5)
 def test_ties(student, expect, rng):
     """Of equally near classes the smallest label wins, on either side."""
     small, large = np.sort(rng.choice(np.arange(2, 30), 2, replace=False))
-    middle, weights = rng.integers(-5, 6, 2).astype(float), np.array([0.25, 0.75])
+    middle, weights = rng.integers(4, 15, 2).astype(float), np.array([0.25, 0.75])
     for side in [1, -1]:
         X = middle + side * np.array([[1], [3], [-1], [-3]])
         y = np.array([large, large, small, small])

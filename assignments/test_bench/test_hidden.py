@@ -90,29 +90,58 @@ def test_one_prediction(student, reference, expect, rng):
         expect(student.eight_metrics(*case), reference.eight_metrics(*case))
 
 
-def study(rng, n, n_folds, repeats):
-    """Overlapping classes in very different units, and folds that all hold both classes."""
+def study(rng, reference, n, n_folds, repeats, model, k):
+    """Overlapping classes in very different units. Every fold holds and predicts both classes."""
     y = np.arange(n) % 2
-    X = ((rng.normal(size=(n, 2)) + y[:, None] * [1, 0]) * [1, 100]).round(3)
-    folds = [rng.permutation(np.arange(n // 2) % n_folds).repeat(2) for _ in range(repeats)]
-    return X, y, np.array(folds)
+    while True:
+        X = ((rng.normal(size=(n, 2)) + y[:, None] * [1, 0]) * [1, 100]).round(3)
+        folds = [rng.permutation(np.arange(n // 2) % n_folds).repeat(2) for _ in range(repeats)]
+        case = X, y, np.array(folds), model, k
+        if reference.cross_validate(*case).notna().all(axis=None):
+            return case
 
 
-@pytest.mark.question("cross_validate", points=2)
+@pytest.mark.question("cross_validate", points=1.5)
 def test_every_fold(student, reference, expect, rng):
     """Each fold of each repeat has its row, in order, for the k that is given."""
-    for n, n_folds, repeats, k in [(8, 2, 1, 1), (60, 3, 2, 7)]:
-        case = (*study(rng, n, n_folds, repeats), "knn", k)
+    for n, n_folds, repeats, k in [(8, 2, 1, 1), (60, 2, 2, 7)]:
+        case = study(rng, reference, n, n_folds, repeats, "knn", k)
         expect(student.cross_validate(*case), reference.cross_validate(*case))
 
 
-@pytest.mark.question("cross_validate", points=1)
+@pytest.mark.question("cross_validate", points=0.75)
 def test_other_models(student, reference, expect, rng):
     """The model that is named is the one used, and the data is left unchanged."""
-    for n, model in [(12, "lda"), (40, "perceptron")]:
-        case = (*study(rng, n, 2, 1), model, 3)
-        got = expect.keeps_arguments(student.cross_validate, *case)
-        expect(got, reference.cross_validate(*case))
+    case = study(rng, reference, 12, 2, 1, "lda", 3)
+    expect(expect.keeps_arguments(student.cross_validate, *case), reference.cross_validate(*case))
+
+
+@pytest.mark.question("cross_validate", points=0.25)
+def test_perceptron(student, reference, expect, rng):
+    """The perceptron, which is sensitive to scale, gets the features as prepare_fold gives them."""
+    # On these rows, in any units, a deviation that divides by n - 1 changes both folds' accuracy.
+    X = np.array([[28, 7, 11, 22, 3, 12, 8, 16], [10, 29, 0, 21, 4, 2, 6, 27]]).T
+    X = X * rng.integers(1, 9, 2) + rng.integers([0, 500], [50, 900])
+    case = X / 2, np.arange(8) % 2, np.repeat([[0, 1]], 4, axis=1), "perceptron", 3
+    expect(student.cross_validate(*case), reference.cross_validate(*case))
+
+
+@pytest.mark.question("cross_validate", points=0.25)
+def test_fold_with_constant_feature(student, reference, expect, rng):
+    """A feature that is constant in training does no harm."""
+    places = np.array([0, 10, 1, 11, 2, 12]) + rng.random(6).round(2)
+    X = np.column_stack([places, np.full(6, float(rng.integers(1, 9)))])
+    case = X, np.arange(6) % 2, np.array([[0, 0, 0, 1, 1, 1]]), "knn", 1
+    expect(student.cross_validate(*case), reference.cross_validate(*case))
+
+
+@pytest.mark.question("cross_validate", points=0.25)
+def test_fold_with_one_prediction(student, reference, expect, rng):
+    """In a fold where a class is never predicted, its predictive value is nan."""
+    # Fold 0 lies beside the other fold's negative, and fold 1 beside this fold's positive.
+    X = (np.array([0, 10, 20, 90]) + rng.random(4).round(2))[:, None]
+    case = X, np.array([0, 1, 0, 1]), np.array([[0, 0, 1, 1]]), "knn", 1
+    expect(student.cross_validate(*case), reference.cross_validate(*case))
 
 
 def one_repeat(student, reference, expect, rng, X, y, model, k):

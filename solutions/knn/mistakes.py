@@ -79,6 +79,16 @@ def skips_the_first(distances: Array, k: int) -> Array:
 
 @mistake(
     "nearest_neighbors",
+    hint="Partitioning counts positions from 0, so there is no position k when all are neighbours.",
+)
+def partitions_at_k(distances: Array, k: int) -> Array:
+    limits = np.partition(distances, k, axis=1)[:, [k]]
+    near = np.where(distances <= limits, distances, np.inf)
+    return np.argsort(near, axis=1, kind="stable")[:, :k]
+
+
+@mistake(
+    "nearest_neighbors",
     hint="Equal distances lose their order. np.argsort keeps it only with kind='stable'.",
 )
 def unstable_sort(distances: Array, k: int) -> Array:

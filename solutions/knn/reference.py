@@ -48,8 +48,9 @@ def knn_predict(
 ) -> np.ndarray:
     """Classify each row of X_test by the vote of its k nearest rows of X_train.
 
-    X_train is (n, d), y_train is (n,) and X_test is (m, d). Distance is Minkowski's, with this p.
-    Ties go as in nearest_neighbors and majority_vote. Returns the (m,) predicted labels.
+    X_train is (n, d), y_train is (n,) with any integer labels, X_test is (m, d), and 1 <= k <= n.
+    Distance is Minkowski's, with this p. Ties go as in nearest_neighbors and majority_vote.
+    Returns the (m,) predicted labels.
     """
     distances = minkowski_distances(X_test, X_train, p)
     neighbors = nearest_neighbors(distances, k)
@@ -61,6 +62,7 @@ def choose_k(
 ) -> int:
     """The k in the list `ks` that classifies the most validation rows correctly, with p = 2.
 
+    Rows are classified as by knn_predict, with its labels, range of k and rules for ties.
     ks may be in any order. Of equally accurate values, return the smallest k.
     """
     candidates = sorted(ks)

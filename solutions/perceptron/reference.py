@@ -26,10 +26,10 @@ def perceptron_update(w: np.ndarray, x: np.ndarray, label: int) -> np.ndarray:
 def perceptron_fit(X: np.ndarray, y: np.ndarray, w0: np.ndarray, max_epochs: int) -> np.ndarray:
     """The (d + 1,) weights after training from w0, by perceptron_update on one row at a time.
 
-    X is (n, d), y is (n,) with labels 0 and 1, and w0 is (d + 1,). An epoch visits every row once,
-    in the order given: do not shuffle. Stop after an epoch with no mistake, or after max_epochs
-    epochs (1 or more), whichever comes first. Return the last weights, even if earlier ones were
-    better. Do not change the array w0 itself.
+    X is (n, d), y is (n,) with labels 0 and 1, and w0 is (d + 1,) and may hold integers. An epoch
+    visits every row once, in the order given: do not shuffle. Stop after an epoch with no mistake,
+    or after max_epochs epochs (1 or more), whichever comes first. Return the last weights, even if
+    earlier ones were better. Do not change the array w0 itself.
     """
     w = w0
     for _ in range(max_epochs):

@@ -47,7 +47,7 @@ def membership_table(x: np.ndarray, lows: np.ndarray, highs: np.ndarray) -> np.n
 def class_centres(X: np.ndarray, y: np.ndarray, method: str = "midrange") -> np.ndarray:
     """The centre of each class, feature by feature.
 
-    X is (n, d), and may hold integers. y is (n,): any integer labels, in any order.
+    X is (n, d), and may be negative or hold integers. y is (n,): any integer labels, in any order.
     method is "midrange" (halfway between the class's smallest and largest value) or "mean".
     Returns a (classes, d) array, with the row of the smallest label first.
     """
@@ -67,8 +67,9 @@ def soft_set_predict(
     """Give each row of X_test the class whose centre's weighted sum is nearest to its own.
 
     X_train is (n, d), y_train is (n,) with any integer labels, X_test is (m, d) and weights is
-    (d,). method is as in class_centres. Use the features as they are: do not normalize them here.
-    Of equally near classes, the smallest label wins. Returns the (m,) predicted labels.
+    (d,). method is as in class_centres. Use the features as they are, even if negative: do not
+    normalize them here. Of equally near classes, the smallest label wins.
+    Returns the (m,) predicted labels.
     """
     class_scores = class_centres(X_train, y_train, method) @ weights
     sample_scores = X_test @ weights

@@ -65,8 +65,8 @@ def cross_validate(
 
     X is raw data, and folds is (repeats, n) as from assign_folds, with any number of folds.
     Prepare each fold as prepare_fold does, and hand model and k on to classify.
-    Returns a data frame with the eight metrics as columns and a row for each fold: first the folds
-    0, 1, 2, ... of the first repeat, then those of the second, and so on.
+    Returns a data frame with the results of eight_metrics as columns and a row for each fold: first
+    the folds 0, 1, 2, ... of the first repeat, then those of the second, and so on.
     """
     rows = []
     for repeat in folds:
