@@ -123,7 +123,7 @@ def test_epoch_limit(student, reference, expect, rng):
         expect(student.perceptron_fit(*problem, limit), reference.perceptron_fit(*problem, limit))
 
 
-@pytest.mark.question("perceptron_fit", points=0.25)
+@pytest.mark.question("perceptron_fit", points=0.25, seconds=0.5)
 def test_stops(student, reference, expect, rng):
     """Training stops after a clean epoch, however large max_epochs is."""
     problem = slow_to_learn(rng, reference, 4, 2, separable=True, epochs=1)

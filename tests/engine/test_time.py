@@ -68,6 +68,17 @@ def test_slow_and_wrong_is_told_what_is_wrong(shipped):
     assert not graded.flagged
 
 
+@pytest.mark.parametrize("stops", [True, False])
+def test_a_check_that_asks_for_speed_gives_no_more_time(shipped, budgets, stops):
+    answer = shipped.perceptron.answers["perceptron_fit"].replace(
+        "if clean", f"if {stops} and clean"
+    )
+    graded = shipped.perceptron(perceptron_fit=answer)
+    assert graded.lost == ({} if stops else {"perceptron_fit": 5.75})
+    assert not graded.flagged
+    assert budgets[0].spent < 2
+
+
 def test_a_check_that_measures_time_is_judged_afresh(tmp_path):
     with Graders(tmp_path, "call_seconds = 2") as graders:
         with (tmp_path / "assignments/lab/test_hidden.py").open("a") as checks:
@@ -90,11 +101,13 @@ def hurried(tmp_path_factory):
 
 @pytest.fixture
 def budgets(monkeypatch):
-    from classmark.execution.budget import Budget
+    from classmark.execution.budget import TimeBudget
     from classmark.grading.native import student
 
     made = []
-    monkeypatch.setattr(student, "Budget", lambda seconds: made.append(Budget(seconds)) or made[-1])
+    monkeypatch.setattr(
+        student, "TimeBudget", lambda seconds: made.append(TimeBudget(seconds)) or made[-1]
+    )
     return made
 
 

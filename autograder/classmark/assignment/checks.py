@@ -126,8 +126,12 @@ class Checks(CheckSetup):
             raise error_in_check(check, f"{problem} {advice}")
         if not isinstance(check.points, int | float) or check.points < 0:
             raise error_in_check(check, "needs points that are a number, 0 or more.")
+        if not (
+            check.seconds is None or (isinstance(check.seconds, int | float) and check.seconds > 0)
+        ):
+            raise error_in_check(check, "needs seconds that are a number above 0.")
         mark = next(check.item.iter_markers("question"))
-        if len(mark.args) > 1 or mark.kwargs.keys() - {"points"}:
+        if len(mark.args) > 1 or mark.kwargs.keys() - {"points", "seconds"}:
             raise error_in_check(check, 'has a mark that must read question("NAME", points=1).')
         marks = [mark.name for mark in check.item.iter_markers()]
         if marks.count("question") > 1:

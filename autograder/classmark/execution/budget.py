@@ -20,7 +20,7 @@ class Limit(NamedTuple):
         return self._replace(seconds=shorter)
 
 
-class Budget:
+class TimeBudget:
     """Counts the processor time and sleep of the submission's processes, and the grader's own.
 
     No step gets more than a share of what is left, so that later questions always get their turn.

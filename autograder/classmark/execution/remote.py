@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 import msgspec
 
-from classmark.execution.budget import Budget
+from classmark.execution.budget import TimeBudget
 from classmark.execution.orders import Order, Request, TellOutput
 from classmark.kit.outcome import Outcome
 from classmark.kit.responder import failure
@@ -32,7 +32,11 @@ def _deaf(request: Request) -> object:
 
 class RemoteKernel:
     def __init__(
-        self, sandbox: Sandbox, modules: frozenset[str], budget: Budget, uses_scratch: bool = True
+        self,
+        sandbox: Sandbox,
+        modules: frozenset[str],
+        budget: TimeBudget,
+        uses_scratch: bool = True,
     ) -> None:
         self.process = sandbox.start(modules, uses_scratch=uses_scratch)
         self._budget = budget

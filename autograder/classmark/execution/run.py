@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from math import inf
 
-from classmark.execution.budget import Budget, Limit
+from classmark.execution.budget import Limit, TimeBudget
 from classmark.execution.orders import (
     Blocked,
     CaseStarts,
@@ -31,7 +31,7 @@ class NotebookRun:
     def __init__(
         self,
         sandbox: Sandbox,
-        budget: Budget,
+        budget: TimeBudget,
         modules: frozenset[str],
         opening: OpenNotebook | OpenForOtter,
         steps: Sequence[Step],

@@ -6,7 +6,7 @@ in the grader's, since the student's code chooses the arguments.
 
 from collections.abc import Callable, Collection
 
-from classmark.execution.budget import Budget, Limit
+from classmark.execution.budget import Limit, TimeBudget
 from classmark.execution.orders import (
     BecomeReference,
     Blocked,
@@ -24,7 +24,7 @@ class ReferenceKernel:
     """Serves one submission, and starts only if it is called."""
 
     def __init__(
-        self, start: Callable[[], RemoteKernel], source: str, budget: Budget, limit: Limit
+        self, start: Callable[[], RemoteKernel], source: str, budget: TimeBudget, limit: Limit
     ) -> None:
         self._start, self._source, self._budget, self._limit = start, source, budget, limit
         self._kernel: RemoteKernel | None = None

@@ -12,7 +12,10 @@ import pytest
 from .expect import Expect
 from .subject import Conversation, Subject
 
-MARK = "question(name, points=1): the question that a check grades, and its share of the points"
+MARK = (
+    "question(name, points=1, seconds=None): the question that a check grades, its share of the "
+    "points, and the processor time within which each call must return"
+)
 PUBLIC_SEED = "public"
 
 

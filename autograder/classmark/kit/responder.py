@@ -15,15 +15,17 @@ from .outcome import Outcome
 from .wire import WireError, decode, encode
 
 _CELL = re.compile(r"<cell (\d+)>")
-Place = tuple[int | None, int | None, str]  # cell, line, the line's code
-NOWHERE: Place = (None, None, "")
+CodeLocation = tuple[int | None, int | None, str]  # cell, line, the line's code
+NOWHERE: CodeLocation = (None, None, "")
 
 
 def cell_filename(number: int) -> str:
     return f"<cell {number}>"
 
 
-def failure(outcome: Outcome, kind: str = "", message: str = "", place: Place = NOWHERE) -> bytes:
+def failure(
+    outcome: Outcome, kind: str = "", message: str = "", place: CodeLocation = NOWHERE
+) -> bytes:
     return encode([outcome.value, kind, message[:1000], *place])
 
 
@@ -88,7 +90,7 @@ class Responder:
         kind = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
         return failure(Outcome.RAISED, kind, message, place)
 
-    def place(self, frames: Iterable[tuple[FrameType, int]]) -> Place:
+    def place(self, frames: Iterable[tuple[FrameType, int]]) -> CodeLocation:
         """The first of `frames` that is in the notebook."""
         for frame, line in frames:
             if frame.f_globals is self.namespace and line:

@@ -39,6 +39,7 @@ class Check:
         mark = item.get_closest_marker("question")
         self.question: str = mark.args[0] if mark and mark.args else ""
         self.points: float = mark.kwargs.get("points", 1) if mark else 1
+        self.seconds: float | None = mark.kwargs.get("seconds") if mark else None
         self.hidden = fixtures.is_hidden(item)
         title = " ".join((inspect.getdoc(item.function) or "").partition("\n\n")[0].split())
         title = title.removesuffix(".") or item.originalname.removeprefix("test_").replace("_", " ")

@@ -1,6 +1,6 @@
 """Runs one question's checks under one reading of the notebook."""
 
-from collections.abc import Mapping
+import time
 from dataclasses import dataclass
 
 from classmark.execution.budget import Limit
@@ -12,12 +12,14 @@ from classmark.kit.subject import Exchange, Problem, Verdict, read_reply
 from classmark.kit.suite import Check
 from classmark.kit.wire import decode
 
-PATIENCE = 30  # times `call_seconds`, for code that is slow but gets somewhere
-PATIENCE_WITH_LOOPS = (
-    5  # for code that has a `while` loop, and has never once come back from a call
-)
+# Slow code gets thousands of times what a check takes on the reference, within these multiples of
+# `call_seconds`. So large inputs get a minute, and a loop that never ends on a small one does not.
+_TIMES_THE_REFERENCE = 3000
+_LEAST_PATIENCE, MOST_PATIENCE = 5, 30
+_MOST_HANGS = 2
 CHECK_IS_BROKEN = "This check does not work, which is the staff's to fix and not your fault."
-_GAVE_UP = "Not run, because earlier checks of this question ran out of time."
+_NOT_RUN = "Not run, because earlier checks of this question ran out of time."
+_GAVE_UP = Verdict(Outcome.TIMED_OUT, _NOT_RUN, _NOT_RUN, "gave up")
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class CheckedAnswer:
     verdicts: list[Verdict]
     score: float
     returned: bool  # some call came back
+    undecided: frozenset[Check]  # out of time, though they do not ask for speed
 
     @property
     def outcomes(self) -> set[Outcome]:
@@ -44,44 +47,64 @@ class CheckedAnswer:
 class Checker:
     def __init__(self, verdicts: VerdictCache) -> None:
         self.verdicts, self.checks = verdicts, verdicts.checks
-        # A check that the reference cannot pass says nothing about a student.
-        self.faults: Mapping[Check, Verdict] = {
-            check: verdict
-            for check in self.checks.points
-            if (verdict := verdicts.run(check, self.checks.reference)).outcome is not Outcome.PASSED
-        }
+        self.faults: dict[Check, Verdict] = {}  # these say nothing about a student
+        self._reference_seconds: dict[Check, float] = {}
+        for check in self.checks.points:
+            started = time.thread_time()
+            verdict = verdicts.run(check, self.checks.reference)
+            self._reference_seconds[check] = time.thread_time() - started
+            if verdict.outcome is not Outcome.PASSED:
+                self.faults[check] = verdict
 
     def check(
-        self, student: StudentCode, question: str, reading: Reading, patience: float = 1
+        self, student: StudentCode, question: str, reading: Reading, hurried: CheckedAnswer | None
     ) -> CheckedAnswer:
-        checks, verdicts = self.checks.by_question[question], []
-        seconds = student.limits.call_seconds
-        limit = student.call_limit
-        if reading.patient:
-            limit = Limit(patience * seconds, 0.5, FOR_FEEDBACK, least=seconds)
-        calls, hangs = _Calls(), 0
+        """`hurried` is the same reading's answer before it was given more time, if it now is."""
+        checks, calls = self.checks.by_question[question], _Calls()
+        known = dict(zip(checks, hurried.verdicts, strict=True)) if hurried else {}
+        verdicts: list[Verdict] = []
+        undecided: set[Check] = set()
         self._catch_up(student, question, reading)
         for check in checks:
+            patient = reading.patient and not undecided  # one long wait is enough
             if check in self.faults:
                 verdict = Verdict(Outcome.FAULT, self.faults[check].message, CHECK_IS_BROKEN)
-            elif (hangs and not calls.returned) if reading.patient else hangs >= 2:
-                verdict = Verdict(Outcome.TIMED_OUT, _GAVE_UP, _GAVE_UP, "gave up")
+            elif hurried and not (
+                check in hurried.undecided and (patient or known[check] is _GAVE_UP)
+            ):
+                verdict = known[check]
+            elif len(undecided) >= _MOST_HANGS + reading.patient:
+                verdict = _GAVE_UP
             else:
                 if self.checks.may_measure_time:  # starting a kernel must not be timed
                     student.kernel(question, reading)
-                exchange = student.exchange(question, reading, limit.after(hangs * reading.patient))
+                exchange = student.exchange(question, reading, self._limit(student, check, patient))
                 verdict = self.verdicts.run(check, calls.through(exchange))
             if verdict.outcome is Outcome.BANNED:
-                verdicts = [self._banned(question, verdict)] * len(checks)
+                verdicts, undecided = [self._banned(question, verdict)] * len(checks), set()
                 break
-            hangs += verdict.outcome is Outcome.TIMED_OUT
+            if verdict.outcome is Outcome.TIMED_OUT and (verdict is _GAVE_UP or not check.seconds):
+                undecided.add(check)
             verdicts.append(verdict)
         earned = (c for c, v in zip(checks, verdicts, strict=True) if v.outcome is Outcome.PASSED)
         score = round(sum(self.checks.points[check] for check in earned), 6)
-        answer = CheckedAnswer(question, reading, verdicts, score, calls.returned)
+        returned = calls.returned or bool(hurried and hurried.returned)
+        answer = CheckedAnswer(question, reading, verdicts, score, returned, frozenset(undecided))
         if not answer.passed and question not in student.forms:
             student.forms[question] = calls.form_of_results(question)
         return answer
+
+    def _limit(self, student: StudentCode, check: Check, patient: bool) -> Limit:
+        if check.seconds:
+            return Limit(check.seconds)
+        if not patient:
+            return student.call_limit
+        usual, fair = (
+            student.limits.call_seconds,
+            _TIMES_THE_REFERENCE * self._reference_seconds[check],
+        )
+        seconds = min(max(fair, _LEAST_PATIENCE * usual), MOST_PATIENCE * usual)
+        return Limit(seconds, 0.5, FOR_FEEDBACK)
 
     def _catch_up(self, student: StudentCode, question: str, reading: Reading) -> None:
         """In Jupyter, the checks further up have called the student's functions too."""

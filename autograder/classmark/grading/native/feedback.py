@@ -4,7 +4,7 @@ import hashlib
 
 from classmark.assignment.hints import Hints
 from classmark.execution.budget import Limit
-from classmark.grading.native.checking import CHECK_IS_BROKEN, PATIENCE, CheckedAnswer
+from classmark.grading.native.checking import CHECK_IS_BROKEN, MOST_PATIENCE, CheckedAnswer
 from classmark.grading.native.examples import Examples
 from classmark.grading.native.student import StudentCode
 from classmark.grading.native.verdict_cache import VerdictCache
@@ -33,7 +33,7 @@ class Feedback:
         if undefined := _why_undefined(student, answer):
             verdicts = [undefined] * len(checks)
         elif answer.outcomes & _REPEATABLE:
-            seconds = student.limits.call_seconds * (PATIENCE if answer.reading.patient else 1)
+            seconds = student.limits.call_seconds * (MOST_PATIENCE if answer.reading.patient else 1)
             clean = student.exchange(question, answer.reading, Limit(seconds, share=0.2))
         pairs = list(zip(checks, verdicts, strict=True))
         results = tuple(self._check_result(check, verdict, clean) for check, verdict in pairs)

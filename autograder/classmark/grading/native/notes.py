@@ -138,7 +138,7 @@ def notes_on_doubts(found: BestReadings) -> Iterator[Note]:
     for question, answer in found.best.items():
         if answer.passed:
             continue
-        if Outcome.TIMED_OUT in answer.outcomes:
+        if answer.undecided:
             text = f"{question} ran out of time, even with far more than the usual."
             yield Note(f"{text} If it is only slow, it may deserve more points.", attention=True)
         errors = (v.message for v in answer.verdicts if v.outcome is Outcome.RAISED)

@@ -4,7 +4,6 @@ Every answer is first graded at the end of the usual run. One that loses points 
 under each reading that could give another result, the cheap ones first.
 """
 
-import ast
 import contextlib
 from collections.abc import Hashable, Iterator
 from itertools import product
@@ -12,8 +11,6 @@ from itertools import product
 from classmark.execution.plan import AT_END, Place
 from classmark.execution.steps import Step
 from classmark.grading.native.checking import (
-    PATIENCE,
-    PATIENCE_WITH_LOOPS,
     CheckedAnswer,
     Checker,
 )
@@ -38,6 +35,7 @@ class BestReadings:
         self.best: dict[str, CheckedAnswer] = {}
         self.choices_made: dict[str, list[str]] = {}  # the one that counts comes first
         self.printed = ("", False)
+        self._waited_for: set[Hashable] = set()
 
     def find(self) -> None:
         for question in self.assignment.choices:
@@ -111,7 +109,9 @@ class BestReadings:
                 if question in self.assignment.variables and self._looks_right(answer):
                     break  # more places would be more guesses at a hidden value
         for question, (_, reading) in readings.items():
-            if not self._is_settled(question):
+            # Slow cells below an answer that rests on nothing but definitions are not waited for.
+            could_differ = self.dependencies.has_state(question) or not way.whole
+            if could_differ and not self._is_settled(question):
                 self._try(question, reading)
 
     def _looks_right(self, answer: CheckedAnswer) -> bool:
@@ -136,32 +136,28 @@ class BestReadings:
             return True
         kinds = [p.kind for step, p in problems.items() if dependencies.touches(step, question)]
         kinds += [token.rpartition(" ")[2] for token in self.best[question].tokens]
-        was_cut_short = any(p.outcome is Outcome.TIMED_OUT for p in problems.values())
+        cut_short = (step for step, p in problems.items() if p.outcome is Outcome.TIMED_OUT)
+        was_cut_short = any(s.position < self.plan.places(question)[-1].position for s in cut_short)
         return was_cut_short or any(kind in _ABSENT_THINGS for kind in kinds)
 
     def _patiently(self, question: str) -> None:
         """Slow is not wrong: what ran out of time gets far more, if that could raise the score."""
-        points = [self.checker.checks.points[c] for c in self.checker.checks.by_question[question]]
-        helpers = self.dependencies.of(question) - {question}
         answers = sorted(self.tried[question].values(), key=lambda answer: -answer.score)
+        endless_helpers = self.student.endless & self.dependencies.of(question) - {question}
+        if any(answer.reading.stand_ins for answer in answers):
+            answers = [a for a in answers if endless_helpers <= set(a.reading.stand_ins)]
         for answer in answers:
-            pairs = zip(points, answer.verdicts, strict=True)
-            at_stake = sum(p for p, verdict in pairs if verdict.outcome is Outcome.TIMED_OUT)
-            waits_for_another = helpers & self.student.endless - set(answer.reading.stand_ins)
-            has_alternative = any(other.reading.stand_ins for other in answers)
-            if answer.reading.patient or (waits_for_another and has_alternative):
-                continue
-            if at_stake and answer.score + at_stake > self.best[question].score + 1e-6:
-                gets_somewhere = answer.returned or not self._has_while_loop(question)
-                patience = PATIENCE if gets_somewhere else PATIENCE_WITH_LOOPS
-                self._try(question, answer.reading._replace(patient=True), patience)
-        if Outcome.TIMED_OUT not in self.best[question].outcomes:
+            at_stake = sum(self.checker.checks.points[check] for check in answer.undecided)
+            could_be_best = answer.score + at_stake > self.best[question].score + 1e-6
+            # Readings with the same definitions would only wait for the same loop again.
+            steps = self._steps_above(answer.reading)
+            code = tuple(step for step in steps if self.dependencies.touches(step, question))
+            hangs = question, code, answer.reading.stand_ins, answer.undecided
+            if could_be_best and not answer.reading.patient and hangs not in self._waited_for:
+                self._waited_for.add(hangs)
+                self._try(question, answer.reading._replace(patient=True), answer)
+        if not self.best[question].undecided:
             self.student.endless.discard(question)
-
-    def _has_while_loop(self, question: str) -> bool:
-        steps = (step for step in self.plan.own if self.dependencies.touches(step, question))
-        nodes = (inner for step in steps for top in step.statement.nodes for inner in ast.walk(top))
-        return any(isinstance(node, ast.While) for node in nodes)
 
     def failed_helpers(self, question: str) -> list[str]:
         """A function that passed only under some readings is no use to its callers under others."""
@@ -191,20 +187,25 @@ class BestReadings:
             question in self.best and self.best[question].passed
         )
 
+    def _steps_above(self, reading: Reading) -> Iterator[Step]:
+        steps = self.student.steps(reading.way)
+        return (step for step in steps if step.position < reading.place.position)
+
     def _signature(self, question: str, reading: Reading) -> Hashable:
         """Equal for readings that must give the same result."""
-        steps = self.student.steps(reading.way)
-        above = (step for step in steps if step.position < reading.place.position)
+        above = self._steps_above(reading)
         relevant = tuple(step for step in above if self.dependencies.may_affect(step, question))
         return relevant, reading._replace(place=AT_END)
 
-    def _try(self, question: str, reading: Reading, patience: float = 1) -> CheckedAnswer:
+    def _try(
+        self, question: str, reading: Reading, hurried: CheckedAnswer | None = None
+    ) -> CheckedAnswer:
         signature = self._signature(question, reading)
         if signature in self.tried[question]:
             return self.tried[question][signature]
-        answer = self.checker.check(self.student, question, reading, patience)
+        answer = self.checker.check(self.student, question, reading, hurried)
         self.tried[question][signature] = answer
-        if Outcome.TIMED_OUT in answer.outcomes:
+        if answer.undecided:
             self.student.endless.add(question)
         is_first = question not in self.best
         if is_first or _is_better(answer, self.best[question]):

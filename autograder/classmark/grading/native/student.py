@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from classmark.assignment.template import Template
-from classmark.execution.budget import Budget, Limit
+from classmark.execution.budget import Limit, TimeBudget
 from classmark.execution.orders import AnswerCheck, OpenNotebook, StandIn
 from classmark.execution.plan import AT_END, Place, Plan
 from classmark.execution.remote import OUT_OF_BUDGET, RemoteKernel
@@ -42,7 +42,7 @@ class StudentCode:
     ) -> None:
         self.assignment, self.plan, self.files = template.assignment, plan, files
         self.sandbox, self.limits = sandbox, template.assignment.config.limits
-        self.budget = Budget(self.limits.budget)
+        self.budget = TimeBudget(self.limits.budget)
         self.call_limit = Limit(self.limits.call_seconds, share=0.1)
         self.forms: dict[str, object] = {}  # of each failed function's results
         self.endless: set[str] = set()  # the questions that have run out of time

@@ -7,7 +7,7 @@ from dataclasses import replace
 from math import inf
 
 from classmark.errors import UserError
-from classmark.execution.budget import Budget
+from classmark.execution.budget import TimeBudget
 from classmark.execution.orders import DescribeTest, OpenForOtter
 from classmark.execution.preloading import Preloads
 from classmark.execution.remote import RemoteKernel
@@ -53,7 +53,7 @@ class OtterAutograder:
         tests = {}
         with closing(Sandbox(replace(self.setup(False, ()), usual_modules=frozenset()))) as sandbox:
             try:
-                kernel = RemoteKernel(sandbox, frozenset(), Budget(inf))
+                kernel = RemoteKernel(sandbox, frozenset(), TimeBudget(inf))
             except (ConnectionError, UserError) as error:
                 python = self.environment.python
                 raise UserError(f"otter and IPython do not start in {python}: {error}") from None

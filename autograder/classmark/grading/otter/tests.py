@@ -6,7 +6,7 @@ The tests run beside the student's code, so every report is checked against the 
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from classmark.execution.budget import Budget, Limit
+from classmark.execution.budget import Limit, TimeBudget
 from classmark.execution.orders import CaseStarts, OpenForOtter, Request, TestEnded
 from classmark.execution.run import NotebookRun
 from classmark.execution.steps import Step
@@ -61,7 +61,7 @@ class TestedRun:
         self.tests = tests
         self.results: dict[str, Tested] = {}  # by name: as in otter, the last run counts
         self.rewritten: set[str] = set()
-        limit, budget = Limit(seconds, least=2), Budget(_BUDGET * seconds)
+        limit, budget = Limit(seconds, least=2), TimeBudget(_BUDGET * seconds)
         self.run = NotebookRun(
             sandbox,
             budget,
