@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import random
 import shutil
 import subprocess
 import sys
@@ -79,6 +80,24 @@ def classmark(*args, cwd, **options):
 def read_sheet(out):
     with (out / "grades.csv").open(encoding="utf-8-sig", newline="") as sheet:
         return list(csv.DictReader(sheet))
+
+
+def graded_in_another_order(course, assignment, folder, scratch):
+    """The rows of a class that one process grades in a shuffled order, under their own names."""
+    files = sorted(folder.iterdir())
+    (scratch / "shuffled").mkdir()
+    for turn, file in enumerate(random.Random(1).sample(files, len(files))):
+        shutil.copy(file, scratch / "shuffled" / f"x{turn:03} {file.name}")
+    out = scratch / "shuffled grades"
+    done = classmark("grade", assignment, scratch / "shuffled", "--out", out, "-j", 1, cwd=course)
+    assert done.returncode == 0, done.stderr
+    rows = [row | {"student": row["student"][5:]} for row in read_sheet(out)]
+    return by_student(rows)
+
+
+def by_student(rows):
+    """A sheet guards a name that looks like a formula with an apostrophe."""
+    return {row["student"].lstrip("'"): row | {"student": "", "file": ""} for row in rows}
 
 
 def read_results(out):

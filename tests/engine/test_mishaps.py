@@ -1,14 +1,21 @@
 """Every mishap gets its deserved grade: alone or in a class, in one process or two, under load."""
 
 import re
-import subprocess
-import sys
-from contextlib import contextmanager
 
 import pytest
 
 from classmark.reports.text import render_result
-from knn_notebooks import POINTS, TEMPLATE, classmark, make_course, read_results, read_sheet
+from knn_notebooks import (
+    POINTS,
+    TEMPLATE,
+    by_student,
+    classmark,
+    graded_in_another_order,
+    make_course,
+    read_results,
+    read_sheet,
+)
+from machine import busy_machine
 from mishaps import CASES
 
 
@@ -72,17 +79,6 @@ def test_markup_and_formulas_stay_text(course, batch):
     assert not any("<script>alert(1)" in page for page in pages)
 
 
-@contextmanager
-def busy_machine():
-    hogs = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(2)]
-    try:
-        yield
-    finally:
-        for hog in hogs:
-            hog.kill()
-            hog.wait()
-
-
 @pytest.mark.slow
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_same_rows_under_load(course, batch, tmp_path, jobs):
@@ -90,8 +86,9 @@ def test_same_rows_under_load(course, batch, tmp_path, jobs):
         assert grade(course, "class", tmp_path, jobs) == batch
 
 
-def test_same_rows_in_one_process(course, batch, tmp_path):
-    assert grade(course, "class", tmp_path, 1) == batch
+@pytest.mark.slow
+def test_same_rows_shuffled_in_one_process(course, batch, tmp_path):
+    assert graded_in_another_order(course, "knn", course / "class", tmp_path) == by_student(batch)
 
 
 @pytest.mark.slow

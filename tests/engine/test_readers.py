@@ -19,7 +19,7 @@ from classmark.kit.subject import Problem, read_reply
 from classmark.kit.wire import WireError, decode, encode
 from classmark.notebooks.cells import Cell
 from classmark.notebooks.reading import read_notebook
-from classmark.notebooks.statements import split_leniently
+from classmark.notebooks.statements import split_leniently, split_strictly
 from classmark.notebooks.writing import write_notebook
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
@@ -147,3 +147,44 @@ def test_a_sound_function_survives_whatever_is_around_it(above, below):
     found = split_leniently("\n".join([*above, *function, *below]))
     (answer,) = (s for s in found if s.nodes and "answer" in s.names.binds)
     assert (answer.line, answer.text) == (len(above) + 1, "\n".join(function))
+
+
+LINES = [
+    "x = x + 1",
+    "y = x; x = 2 * y",
+    "if x > 3:\n    y = 0\nelse:\n    y += 1",
+    "for y in range(x % 3):\n    z = y",
+    "for _ in range(2):\n    z = 1\n    x += z",
+    "z = [y,\n0][0]; y = 5",
+    "@(lambda f: f())\ndef z():\n    return 7",
+    "x = sum([x for x in [x, y]])",
+    "# a comment",
+    "",
+]
+
+
+class Watched(dict):
+    """A namespace that notes which names are read before they are set."""
+
+    def __init__(self, given):
+        self.given, self.read = given, set()
+
+    def __missing__(self, name):
+        self.read.add(name)
+        return self.given[name]
+
+
+@seeded
+@given(
+    st.lists(st.sampled_from(LINES), max_size=8), st.sampled_from([split_leniently, split_strictly])
+)
+def test_statements_do_what_their_cell_does_and_know_their_inputs(lines, split):
+    source, whole, parts = "\n".join(lines), {"x": 1, "y": 2, "z": 3}, {"x": 1, "y": 2, "z": 3}
+    exec(source, {}, whole)
+    for statement in split(source):
+        assert source.split("\n")[statement.line - 1] == statement.text.partition("\n")[0]
+        exec(statement.text, {}, seen := Watched(parts))
+        assert seen.read <= statement.inputs
+        assert seen.keys() <= statement.names.binds
+        parts |= seen
+    assert parts == whole

@@ -2,6 +2,9 @@
 
 import pytest
 
+from classmark.notebooks.writing import write_notebook
+from knn_notebooks import by_student, classmark, code, graded_in_another_order, read_sheet
+from machine import busy_machine
 from solved import Graders, busy
 
 ITERROWS = """
@@ -48,6 +51,36 @@ def test_is_quick(student):
 def test_slow_and_right(shipped, answers):
     graded = shipped.knn(**answers)
     assert (graded.lost, graded.notes, graded.stand_ins) == ({}, "", {})
+
+
+@pytest.mark.slow
+def test_slow_and_messy_work_gets_the_same_rows_however_it_is_graded(tmp_path):
+    """With the default limits, which these answers are close to."""
+    with Graders(tmp_path / "course", limits="") as graders:
+        cells = graders.knn.cells
+        banned = "import scipy\ndef majority_vote(labels): return scipy.stats.mode(labels)[0]"
+        notebooks = {f"rows {n}": cells(minkowski_distances=f"# {n}{ITERROWS}") for n in range(8)}
+        notebooks |= {
+            "bubbles": cells(nearest_neighbors=BUBBLE_SORT),
+            "banned": cells(majority_vote=banned),
+            "compares": [*cells(), code("from sklearn.metrics.pairwise import cosine_distances")],
+        }
+    (folder := tmp_path / "class").mkdir()
+    for name, notebook in notebooks.items():
+        (folder / f"{name}.ipynb").write_bytes(write_notebook(notebook, "knn"))
+
+    def rows(path, jobs, out):
+        classmark("grade", "knn", path, "--out", tmp_path / out, "-j", jobs, cwd=graders.root)
+        return by_student(read_sheet(tmp_path / out))
+
+    shuffled = graded_in_another_order(graders.root, "knn", folder, tmp_path)
+    assert {name: row["auto"] for name, row in shuffled.items() if row["auto"] != "22"} == {
+        "banned": "20"
+    }
+    with busy_machine():
+        assert rows(folder, 2, "busy") == shuffled
+    for name in ("rows 0", "bubbles", "banned", "compares"):
+        assert rows(folder / f"{name}.ipynb", 1, name) == {name: shuffled[name]}
 
 
 @pytest.mark.parametrize(

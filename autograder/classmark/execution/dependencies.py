@@ -28,8 +28,9 @@ class Dependencies:
             self._state |= step.names.declared - self.modules
             if not step.statement.is_definition:
                 self._state |= self.touched_by(step.statement)
-        self.of = cache(self._of)
+        self.of, self._leading_to = cache(self._of), cache(self._find_users)
         self.of_answers = {name for question in questions for name in self.of(question)}
+        self._state_of_answers = frozenset(self.of_answers & self._state)
 
     def _add_uses(self, statement: Statement) -> None:
         for name in self.touched_by(statement):
@@ -59,10 +60,16 @@ class Dependencies:
 
     def is_needed(self, step: Step) -> bool:
         """Whether it sets something that an answer uses, or is handed such a thing."""
-        handled = step.statement.inputs | reach(step.statement.inputs, self._uses)
-        touched = self.touched_by(step.statement)
-        return bool(touched & self.of_answers or handled & self.of_answers & self._state)
+        handles = self.calls(step, self._state_of_answers)
+        return handles or bool(self.touched_by(step.statement) & self.of_answers)
 
-    def calls(self, step: Step, questions: set[str]) -> bool:
-        inputs = step.statement.inputs
-        return bool(questions & (inputs | reach(inputs, self._uses)))
+    def calls(self, step: Step, names: frozenset[str]) -> bool:
+        """Whether it uses one of these names, directly or not."""
+        return bool(step.statement.inputs & self._leading_to(names))
+
+    def _find_users(self, names: frozenset[str]) -> set[str]:
+        users: dict[str, set[str]] = {}
+        for user, used in self._uses.items():
+            for name in used:
+                users.setdefault(name, set()).add(user)
+        return reach(names, users) | names

@@ -20,7 +20,7 @@ def grade_locally(
     jobs: int,
 ) -> Iterator[tuple[Submission, Result]]:
     job = partial(_grading, autograder, confined, secrets)
-    # A judge and its sandbox take turns, which is quickest on one core.
+    # A grader and its sandbox take turns, which is quickest on one core.
     with closing(share_out(job, todo, jobs, pin=True)) as results:
         for submission, result in results:
             yield submission, or_fault(result)

@@ -1,6 +1,6 @@
 """A cluster worker's side of grading: one grading process for each thread that is busy.
 
-The judge changes the working folder and the random seeds, so it cannot share a process with other
+The grader changes the working folder and the random seeds, so it cannot share a process with other
 threads.
 """
 

@@ -23,9 +23,15 @@ def notes_on_steps(found: BestReadings, python: object) -> list[Note]:
     student, plan = found.student, found.plan
     failed = [question for question, answer in found.best.items() if not answer.passed]
     own, notes = set(plan.own), []
+    unset: set[str] = set()
     for step, problem in student.problems.items():
-        is_slow_lesson = problem.outcome is Outcome.TIMED_OUT and step not in own
-        is_harmless = is_slow_lesson or problem.outcome is Outcome.NOT_STARTED
+        # The lesson's slow cells are not the student's doing, nor is what they leave unset.
+        if (problem.outcome is Outcome.TIMED_OUT and step not in own) or (
+            problem.kind == "NameError" and step.statement.inputs & unset
+        ):
+            unset |= step.names.binds
+            continue
+        is_harmless = problem.outcome is Outcome.NOT_STARTED
         if step.cell and not (is_harmless or student.finished_in_whole(step)):
             # It may well run where the student worked.
             doubtful = problem.outcome is Outcome.TIMED_OUT or doubt_about(problem.summary())

@@ -136,7 +136,8 @@ class BestReadings:
             return True
         kinds = [p.kind for step, p in problems.items() if dependencies.touches(step, question)]
         kinds += [token.rpartition(" ")[2] for token in self.best[question].tokens]
-        cut_short = (step for step, p in problems.items() if p.outcome is Outcome.TIMED_OUT)
+        slow = {step for step, problem in problems.items() if problem.outcome is Outcome.TIMED_OUT}
+        cut_short = slow.intersection(self.plan.own)
         was_cut_short = any(s.position < self.plan.places(question)[-1].position for s in cut_short)
         return was_cut_short or any(kind in _ABSENT_THINGS for kind in kinds)
 

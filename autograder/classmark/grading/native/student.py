@@ -99,7 +99,7 @@ class StudentCode:
             cells = {step.cell: self.plan.cells[step.cell] for step in steps if step.cell}
             banned = {entry for name in questions for entry in self.assignment.banned(name)}
             rules = questions, tuple(sorted(banned)), self._with_forms(stand_ins)
-            endless = self.endless - set(stand_ins)
+            endless = frozenset(self.endless - set(stand_ins))
             self._runs[way, stand_ins] = NotebookRun(
                 self.sandbox,
                 self.budget,
@@ -115,7 +115,7 @@ class StudentCode:
     def _with_forms(self, names: tuple[str, ...]) -> tuple[StandIn, ...]:
         return tuple(StandIn(name, self.forms.get(name)) for name in names)
 
-    def _limit(self, step: Step, way: Way, endless: set[str]) -> Limit:
+    def _limit(self, step: Step, way: Way, endless: frozenset[str]) -> Limit:
         calls, statements = self.limits.call_seconds, self.limits.statement_seconds
         dependencies = self.plan.dependencies
         needed = step.statement.is_definition or step.names.modules or dependencies.is_needed(step)
