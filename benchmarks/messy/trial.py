@@ -23,8 +23,8 @@ def grade(works: list[Work], folder: Path, jobs: int) -> dict[str, Result]:
 
 
 def read_results(folder: Path) -> dict[str, Result]:
-    rows = read_grades(folder / "grades").values()
-    return {Path(row.result.notebook).stem: row.result for row in rows if row.result}
+    rows = read_grades(folder / "grades")
+    return {student: row.result for student, row in rows.items() if row.result}
 
 
 def try_out(works: list[Work], folder: Path, cache: Path, jobs: int) -> dict[str, list[Finding]]:
