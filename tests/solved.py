@@ -11,6 +11,7 @@ from classmark.notebooks.writing import write_notebook
 from classmark.reports.text import render_result
 from knn_notebooks import REPOSITORY, code
 
+ASKED = "slow_sum fast_sum wet totals level wettest curves Centre centred"
 LAB = {
     "assignments/lab/assignment.toml": """
         title = "Lab"
@@ -34,6 +35,11 @@ LAB = {
         points = 1
         [questions.fast_sum]
         points = 1
+        [questions.Centre]
+        kind = "class"
+        points = 1
+        [questions.centred]
+        points = 1
         """,
     "assignments/lab/data/rain.csv": "place,mm\nnorth,0\nnorth,4\nsouth,7\nsouth,2\neast,1\n",
     "assignments/lab/lesson.py": """
@@ -49,12 +55,13 @@ LAB = {
 
         to_inches(rain)
         """
-    + "".join(
-        f"\n        # %%\n        # question: {name}"
-        for name in ("wet", "totals", "level", "wettest", "curves", "slow_sum", "fast_sum")
-    ),
+    + "".join(f"\n        # %%\n        # question: {name}" for name in ASKED.split()),
     "assignments/lab/test_public.py": """
         import pytest
+
+        @pytest.mark.question("totals", points=0)
+        def test_three_places(student, expect):
+            expect(len(student.totals), 3)
 
         @pytest.mark.question("curves")
         def test_two_lines(student):
@@ -92,6 +99,16 @@ LAB = {
         def test_fast_sum(student, expect, rng):
             values = rng.random(5)
             expect(student.fast_sum(values), values.sum())
+
+        @pytest.mark.question("Centre")
+        def test_centre(student, expect, rng):
+            values = rng.random(5)
+            expect(student.Centre().fit(values).middle, values.mean())
+
+        @pytest.mark.question("centred")
+        def test_centred(student, expect, rng):
+            values = rng.random(5)
+            expect(student.centred(values), values - values.mean())
         """,
     "solutions/lab/reference.py": '''
         import matplotlib.pyplot as plt
@@ -118,6 +135,19 @@ LAB = {
         def fast_sum(values):
             """With numpy."""
             return values.sum()
+
+        class Centre:
+            """Finds the mean."""
+
+            def fit(self, values):
+                """Keep the mean in `middle`, and return self."""
+                unheard_of = values.mean()
+                self.middle, self.tools = unheard_of, pd
+                return self
+
+        def centred(values):
+            """Less their mean."""
+            return values - Centre().fit(values).middle
         ''',
 }
 LAB_ANSWERS = {

@@ -176,6 +176,7 @@ def _serve(pipe: Connection, job: Job[Any, Any]) -> None:
                 while True:
                     pipe.send((work(pipe.recv()), None))
         except Exception as error:  # this includes finding that the parent has gone
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)  # it is about to end by itself
             error.add_note(f"In a worker process:\n{traceback.format_exc()}")
             pipe.send((None, error))
 

@@ -61,7 +61,7 @@ class QuestionResult(Struct, frozen=True, omit_defaults=True):
     mistake: str = ""  # the known mistake that behaves the same way
     hint: str = ""
     example: str = ""  # a small, fresh counterexample for a failed hidden check
-    stand_ins: tuple[str, ...] = ()  # functions that the reference stood in for
+    stand_ins: tuple[str, ...] = ()  # answers that the reference stood in for
     behaviour: str = ""  # equal for answers that fail in exactly the same way
     code: str = ""  # the definition that was graded
     cell: int | None = None

@@ -47,6 +47,8 @@ def test_a_classmates_imports_change_nothing(shipped, question, reach, classmate
         "for a in A: yield cdist([a], B, 'cosine')[0]",
         "return [np.apply_along_axis(cosine, 1, B, a) for a in A]",
         "return [pd.DataFrame(B).apply(distance.cosine, axis=1, args=(a,)) for a in A]",
+        "return ThreadPoolExecutor().submit(cdist, A, B, 'cosine').result()",
+        "return [r[0] for r in Parallel(1)(delayed(cdist)([a], B, 'cosine') for a in A)]",
         "return ThreadPoolExecutor().submit(lambda: cdist(A, B, 'cosine')).result()",
     ],
 )
@@ -54,6 +56,7 @@ def test_a_banned_call_that_is_made_later_or_by_others(shipped, body):
     answer = f"""
     from concurrent.futures import ThreadPoolExecutor
     from functools import partial
+    from joblib import Parallel, delayed
     from scipy.spatial import distance
     from scipy.spatial.distance import cdist, cosine
     def cosine_distances(A, B):
@@ -115,6 +118,31 @@ def test_a_stand_in_for_an_earlier_answer_used_in_a_way_of_ones_own(shipped):
     graded = shipped.knn(minkowski_distances=no_root, cosine_distances=cosine)
     assert graded.lost.keys() == {"minkowski_distances"}
     assert graded.stand_ins["cosine_distances"] == ("minkowski_distances",)
+
+
+@pytest.mark.parametrize(
+    ("parameters", "arguments"),
+    [
+        ("distances, k, stable=False", "distances, k, stable=True"),
+        ("table, how_many", "how_many=k, table=distances"),
+        ("k, distances", "k, distances"),
+    ],
+)
+def test_a_stand_in_takes_the_students_parameters(shipped, parameters, arguments):
+    graded = shipped.knn(
+        nearest_neighbors=f"def nearest_neighbors({parameters}): return None",
+        knn_predict=shipped.knn.answers["knn_predict"].replace("(distances, k)", f"({arguments})"),
+    )
+    assert graded.lost == {"nearest_neighbors": 0}
+
+
+def test_a_stand_in_reaches_a_variable_by_way_of_a_file(shipped):
+    graded = shipped.lab(
+        "np.save('sum.npy', slow_sum(rain['mm'].values))\nlevel = np.load('sum.npy') / 5",
+        level="",
+        slow_sum="def slow_sum(values): return 0",
+    )
+    assert graded.lost == {"slow_sum": 0}
 
 
 def test_a_caller_is_graded_with_a_stand_in_at_its_own_place(shipped):

@@ -111,7 +111,7 @@ def installations(public):
         shutil.copytree(REPOSITORY / name, checkout / name, ignore=shutil.ignore_patterns("__pyc*"))
     for name in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(REPOSITORY / name, checkout)
-    needed = ("numpy", "msgspec", "pytest", "jinja2", "filelock", "jupytext", "pygments")
+    needed = ("numpy", "msgspec", "pytest", "jinja2", "filelock", "jupytext", "pygments", "ipython")
     pins = [f"{name}=={version(name)}" for name in needed]
     found = {}
     for kind, options in (("checkout", ["-e"]), ("wheel", [])):

@@ -41,6 +41,7 @@ def test_an_answer_that_is_gone_is_listed_but_a_blank_one_is_not(shipped):
         ("pd.DataFrame().append({})", "version of a library"),
         ("from numpy import asfarray", "version of a library"),
         ("import numba_or_the_like", "package that the grader lacks"),
+        ("open('/tmp/mine.csv', 'w')", "sandbox does not allow"),
         ("__import__('os').fork()", "sandbox does not allow"),
     ],
 )

@@ -2,6 +2,7 @@
 
 import pytest
 
+from classmark.notebooks.writing import write_notebook
 from knn_notebooks import code
 from solved import busy
 
@@ -150,7 +151,12 @@ def test_a_variable_that_is_used_up_later(shipped, changes):
     assert_full_marks(shipped.lab(**changes), AT_ITS_CHECK)
 
 
-def test_a_variable_gets_no_more_than_two_guesses(shipped):
+@pytest.mark.parametrize("check", ["check('level')", "check_all()"])
+def test_a_variable_that_is_right_at_its_last_check(shipped, check):
+    assert_full_marks(shipped.lab(f"level = 2.8\ngrader.{check}", "level += 1", level="level = 2"))
+
+
+def test_a_variable_cannot_be_guessed_at_check_after_check(shipped):
     guesses = [f"level = {value}\ngrader.check('level')" for value in (2.7, 2.8, 2.9)]
     assert shipped.lab(*guesses, level="level = 2.6").lost == {"level": 0}
 
@@ -168,6 +174,26 @@ def test_a_choice_gets_one_guess(shipped, own, later, lost):
     graded = shipped.lab(later, wettest=f"wettest = {own}")
     assert graded.lost == lost
     assert "more than one answer" in graded.flagged
+
+
+@pytest.mark.parametrize(
+    ("first", "unreached", "lost"), [("south", "east", {}), ("east", "south", {"wettest": 0})]
+)
+def test_a_choice_below_an_error_is_never_made(shipped, first, unreached, lost):
+    assert shipped.lab(wettest=f"wettest = {first!r}\n1 / 0\nwettest = {unreached!r}").lost == lost
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "def adding(f): return sum\n@adding\ndef slow_sum(values): pass",
+        "from functools import singledispatch\n@singledispatch\n"
+        "def slow_sum(values): raise NotImplementedError\nslow_sum.register(object, sum)",
+        "def slow_sum(values): pass\nslow_sum.__code__ = (lambda values: sum(values)).__code__",
+    ],
+)
+def test_an_empty_body_need_not_be_a_stub(shipped, answer):
+    assert_full_marks(shipped.lab(slow_sum=answer))
 
 
 def test_what_is_no_choice_is_no_guess(shipped):
@@ -259,5 +285,11 @@ def test_ipythons_own_names(shipped):
     cells = shipped.lab.cells(level="level = _")
     at = [cell.id for cell in cells].index("answer-level")
     assert_full_marks(shipped.lab.grade([*cells[:at], code("rain['mm'].mean()"), *cells[at:]]))
+    cells = shipped.lab.cells(level="level = Out[1]")
+    assert_full_marks(shipped.lab.grade([code("14 / 5"), *cells]))
+    task = "import asyncio\ntask = asyncio.create_task(asyncio.sleep(0, 2.8))\nlevel = await task"
+    assert_full_marks(shipped.lab(level=task))
+    files = {"mine.ipynb": write_notebook([code("fifths = 14")], "mine")}
+    assert_full_marks(shipped.lab(level="%run ./mine.ipynb\nlevel = fifths / 5", files=files))
     captured = "%%capture printed\ndef slow_sum(values): return sum(values)"
     assert_full_marks(shipped.lab("%timeit slow_sum([1])", "pwd", slow_sum=captured))

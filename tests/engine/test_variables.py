@@ -1,48 +1,63 @@
-"""A variable that is worked out with a wrong function is not charged for that function's bug."""
-
-from contextlib import closing
+"""One bug is charged once, whether it is in a function, a class or a variable."""
 
 import pytest
 
-from classmark.assignment.assignment import Course
-from classmark.grading.grader import Grader
-from classmark.grading.native.autograder import NativeAutograder
-from knn_notebooks import make_course, notebook
-
-ADDITIONS = {
-    "assignments/knn/assignment.toml": '[questions.winner]\nkind = "variable"\npoints = 3\n',
-    "assignments/knn/lesson.py": "# %%\n# question: winner\n",
-    "solutions/knn/reference.py": "winner = majority_vote(np.array([4, 9, 9]))\n",
-    "assignments/knn/test_hidden.py": """
-@pytest.mark.question("winner")
-def test_winner(student, expect):
-    expect(student.winner, 9)
-""",
-}
+WRONG_WET = "wet = rain[rain['mm'] > 1].copy()"
+WRONG_CENTRE = "class Centre:\n    def fit(self, values): self.middle = 0; return self"
 
 
-@pytest.fixture(scope="module")
-def grader(tmp_path_factory):
-    root = make_course(tmp_path_factory.mktemp("course"))
-    with (root / "assignments/knn/assignment.toml").open("a") as config:
-        config.write("statement_seconds = 0.5\n")
-    for name, text in ADDITIONS.items():
-        with (root / name).open("a") as file:
-            file.write(f"\n{text}")
-    with closing(Grader(NativeAutograder(Course.open(root).assignment("knn")), True)) as opened:
-        yield opened
-
-
-@pytest.mark.parametrize("bug", ["return labels[0]", "raise ValueError", "while True: pass"])
-@pytest.mark.parametrize(("votes", "score"), [("[4, 9, 9]", 3), ("[4, 4, 9]", 0)])
-def test_charged_once(grader, bug, votes, score):
-    content = notebook(
-        f"found = majority_vote(np.array({votes}))\nwinner = found",
-        majority_vote=f"def majority_vote(labels):\n    {bug}",
+@pytest.mark.parametrize(
+    "bug",
+    ["return 0", "raise ValueError", pytest.param("while True: pass", marks=pytest.mark.slow)],
+)
+def test_a_variable_from_a_wrong_function(shipped, bug):
+    graded = shipped.lab(
+        "found = slow_sum(rain['mm'].values)\nlevel = found / 5",
+        level="",
+        slow_sum=f"def slow_sum(values):\n    {bug}",
     )
-    result = grader.grade(lambda: {"knn.ipynb": content})
-    scores = {question.name: question.score for question in result.questions}
-    assert (scores["winner"], scores["knn_predict"]) == (score, 6)
-    assert scores["majority_vote"] < 2
-    if score:
-        assert result.questions[-1].stand_ins == ("majority_vote",)
+    assert (graded.lost, graded.stand_ins) == ({"slow_sum": 0}, {"level": ("slow_sum",)})
+
+
+def test_a_variable_with_a_bug_of_its_own_as_well(shipped):
+    graded = shipped.lab("level = slow_sum([14]) / 4", level="", slow_sum="slow_sum = len")
+    assert graded.lost == {"slow_sum": 0, "level": 0}
+    assert shipped.lab(wet=WRONG_WET, totals="totals = wet").lost == {"wet": 0, "totals": 0}
+
+
+@pytest.mark.parametrize("wet", [WRONG_WET, "wet = rain[rain.millimetres > 0]", "wet = ..."])
+def test_a_variable_from_a_wrong_variable(shipped, wet):
+    totals = "wet['copy'] = wet['mm']\ntotals = wet.groupby('place')['copy'].sum()"
+    graded = shipped.lab(wet=wet, totals=totals)
+    assert (graded.lost, graded.stand_ins) == ({"wet": 0}, {"totals": ("wet",)})
+
+
+def test_the_references_value_is_never_shown(shipped):
+    graded = shipped.lab(wet="wet = rain[:0]", totals="totals = [0] * (100 * len(wet) + 1)")
+    assert graded.stand_ins == {"totals": ("wet",)}
+    assert "401" not in graded.feedback
+    assert "401" in str(graded.result)
+
+
+def test_what_builds_on_a_wrong_class(shipped):
+    level = "model = Centre()\nmodel.fit(rain['mm'].values)\nlevel = model.middle"
+    graded = shipped.lab(Centre=WRONG_CENTRE)
+    assert (graded.lost, graded.stand_ins) == ({"Centre": 0}, {"centred": ("Centre",)})
+    # The lesson asks for `level` first, so a correct Centre might be doing its work.
+    assert shipped.lab(level, level="", Centre=WRONG_CENTRE).lost == {"Centre": 0, "level": 0}
+
+
+def test_a_class_that_stands_in_shows_nothing_of_the_reference(shipped):
+    prying = """
+    def centred(values):
+        model, found = Centre().fit(values), []
+        for thing, attribute in [(model, "middle"), (model, "__dict__"), (Centre, "__init__"),
+                                 (model.fit, "__code__"), (model.tools, "read_csv")]:
+            try:
+                thing._relay.ask("Centre", thing._key, "attribute", attribute)
+                found.append(attribute)
+            except AttributeError:
+                pass
+        return values - model.middle if found == ["middle"] else found
+    """
+    assert shipped.lab(Centre=WRONG_CENTRE, centred=prying).lost == {"Centre": 0}

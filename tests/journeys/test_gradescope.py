@@ -147,7 +147,7 @@ def test_gradescope_gives_the_same_scores(image, container, partly_wrong):
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can run code as a separate user")
 def test_a_container_without_namespaces_or_landlock(image, container, partly_wrong):
     path, total, scores = partly_wrong
-    with (container / "source/classmark/sandbox/confinement.py").open("a") as engine:
+    with (container / "source/classmark/sandbox/linux/confinement.py").open("a") as engine:
         engine.write(PLAIN_KERNEL)
     line = "def minkowski_distances("
     only_as_a_guest = f"import os\\nif os.getuid() != 0:\\n    guest = True\\n{line}"

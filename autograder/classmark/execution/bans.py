@@ -8,9 +8,10 @@ import contextlib
 import functools
 import sys
 import threading
+import traceback
 from collections.abc import Callable, Iterator, Sequence
 from importlib.machinery import PathFinder
-from types import FrameType, ModuleType
+from types import CodeType, FrameType, ModuleType
 from typing import Any
 
 from classmark.kit.responder import Responder
@@ -110,18 +111,32 @@ class BanWatch:
         if caller.f_code in _CALLS_THE_ANSWER or self._is_students(caller):
             self.caught = entry
             return
-        while caller and not self._is_students(caller):
-            module = caller.f_globals.get("__name__")
+        for frame in _frames_behind(caller):
+            module = frame.f_globals.get("__name__")
             if _is_within(module, entry) or _is_within(module, "importlib"):
                 return
-            caller = caller.f_back
-        if caller and _mentions(caller, entry):
-            self.caught = entry
+            is_theirs = self._is_students(frame) or frame.f_code in _CALLS_THE_ANSWER
+            if is_theirs and _mentions(frame, entry):
+                self.caught = entry
+                return
+
+
+def _frames_behind(frame: FrameType) -> Iterator[FrameType]:
+    """A pool's thread works for the main one."""
+    starts = [frame]
+    if threading.current_thread() is not threading.main_thread():
+        starts.append(sys._current_frames()[threading.main_thread().ident or 0])
+    return (found for start in starts for found, _ in traceback.walk_stack(start))
+
+
+def _names_in(code: CodeType) -> set[str]:
+    inner = (_names_in(const) for const in code.co_consts if isinstance(const, CodeType))
+    return set(code.co_names).union(*inner)
 
 
 def _mentions(frame: FrameType, entry: str) -> bool:
     """Whether the running function names something banned, as in `rows.apply(stats.mode)`."""
-    names = frame.f_code.co_names
+    names = _names_in(frame.f_code)
     for value in (*frame.f_locals.values(), *map(frame.f_globals.get, names)):
         if isinstance(value, ModuleType):
             rest = entry.removeprefix(f"{value.__name__}.").split(".")

@@ -67,6 +67,10 @@ class Dependencies:
         """Whether it uses one of these names, directly or not."""
         return bool(step.statement.inputs & self._leading_to(names))
 
+    def used_by(self, steps: Iterable[Step]) -> set[str]:
+        inputs = {name for step in steps for name in step.statement.inputs}
+        return inputs | reach(inputs, self._uses)
+
     def _find_users(self, names: frozenset[str]) -> set[str]:
         users: dict[str, set[str]] = {}
         for user, used in self._uses.items():

@@ -30,9 +30,18 @@ class LessonCode:
         self.reference_modules = self.preloads.serving(imports_of(reference, self.local_modules))
 
     def is_untouched_stub(self, statement: Statement) -> bool:
-        return bool(statement.nodes and statement.names.binds & self.questions) and all(
-            map(does_nothing_yet, statement.nodes)
+        """Its docstring may differ, but a new base class or decorator may be all that it takes."""
+        return any(
+            does_nothing_yet(node) and _trimmings(node) == _trimmings(self.stubs[name].nodes[0])
+            for name in statement.names.binds & self.questions
+            for node in statement.nodes
+            if len(statement.nodes) == 1
         )
+
+
+def _trimmings(node: ast.stmt) -> list[str]:
+    parts = (*getattr(node, "decorator_list", ()), *getattr(node, "bases", ()))
+    return [ast.dump(part) for part in parts]
 
 
 def needs_answers(statement: Statement) -> bool:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 
 class StandIn(NamedTuple):
-    """A function that the reference answers for."""
+    """A function or class that the reference answers for."""
 
     name: str
     form: Any = None  # how the student's own version packs its results; see `forms`
@@ -38,6 +38,14 @@ class RunStatement(NamedTuple):
     text: str
     is_last: bool  # in its cell, so that its value is shown
     is_raw: bool  # IPython's own syntax may still be in it
+    prompt: int = 0  # the n of its cell's `Out[n]`, if that is known
+    seconds: float = 0
+
+
+class CorrectVariable(NamedTuple):
+    """Give a variable the reference's value."""
+
+    name: str
     seconds: float = 0
 
 
@@ -77,6 +85,7 @@ Order = (
     OpenNotebook
     | OpenForOtter
     | RunStatement
+    | CorrectVariable
     | RunTest
     | DescribeTest
     | AnswerCheck

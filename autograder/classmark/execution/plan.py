@@ -12,6 +12,7 @@ from typing import NamedTuple
 from classmark.errors import Refused
 from classmark.execution.dependencies import Dependencies
 from classmark.execution.lesson_code import LessonCode, needs_answers
+from classmark.execution.orders import CorrectVariable
 from classmark.execution.run import END
 from classmark.execution.steps import (
     Step,
@@ -22,7 +23,7 @@ from classmark.execution.steps import (
 )
 from classmark.notebooks.cells import Notebook
 from classmark.notebooks.names import ANY_NAME
-from classmark.notebooks.statements import split_leniently
+from classmark.notebooks.statements import Statement, split_leniently
 
 MAX_STATEMENTS = 10_000
 _MAX_PLACES = 8
@@ -46,24 +47,38 @@ class Plan:
         self._position = count().__next__
         spare = [s for setup in lesson.setup for s in steps_of(0, [setup], self._position)]
         self.cells: dict[int, str] = {}
-        self.written: list[Step] = []  # all that the notebook holds, but for untouched stubs
         self.stubs: list[Step] = []
+        self.written: list[Step] = []  # all but the stubs that would replace an answer
+        bound: set[str] = set(lesson.variables)
+        executed = count(1).__next__
         for number, cell in enumerate(without_idle_autoreload(notebook.cells), 1):
             if cell.kind == "code":
                 self.cells[number] = cell.source
-                for step in steps_of(number, split_leniently(cell.source), self._position):
-                    is_stub = lesson.is_untouched_stub(step.statement)
-                    (self.stubs if is_stub else self.written).append(step)
+                statements = split_leniently(cell.source)
+                prompt = executed() if cell.source.strip() else 0
+                for step in steps_of(number, statements, self._position, prompt):
+                    if not lesson.is_untouched_stub(step.statement):
+                        bound |= step.names.binds | step.names.changes
+                    else:
+                        self.stubs.append(step)
+                        if ANY_NAME in bound or step.names.binds & bound:
+                            continue
+                    self.written.append(step)
         if len(self.written) > MAX_STATEMENTS:
             raise Refused(f"the notebook has more than {MAX_STATEMENTS:,} statements")
-        self.own = [step for step in self.written if step.statement.text not in lesson.texts]
+        stubs = set(self.stubs)
+        self.own = [
+            s for s in self.written if s.statement.text not in lesson.texts and s not in stubs
+        ]
         present = {step.statement.text for step in self.written}
         self.lost = {step for step in spare if step.statement.text not in present}
-        self.answered = lesson.questions & {n for step in self.own for n in step.names.binds}
+        touched = {n for step in self.own for n in step.names.binds | step.names.changes}
+        self.answered = lesson.questions & touched
         # So that a call to a function that was never written says so.
-        sound = {n for step in self.own if step.statement.nodes for n in step.names.binds}
+        sound = {n for step in self.written if step.statement.nodes for n in step.names.binds}
         blank = [lesson.stubs[n] for n in sorted(lesson.questions - lesson.variables - sound)]
         self._blank = [s for stub in blank for s in steps_of(0, [stub], lambda: -1)]
+        self._in_every_run = [*self._blank, *(step for step in self.written if step in stubs)]
         self._all = [*self._blank, *spare, *self.written]
         helpers = modules_among(files)
         self._local_modules = helpers | lesson.local_modules
@@ -83,6 +98,17 @@ class Plan:
         last = [replace(step, position=self._position()) for step in postponed]
         return self._with_what_they_use([*kept, *last], moved)
 
+    def corrections(self, variable: str) -> list[Step]:
+        """Steps that put the reference's value in: at its first check, and where it starts anew.
+
+        What the notebook does to the variable further down may be a later question's work.
+        """
+        is_set = any(variable in step.names.binds for step in self.own)
+        first = (self.places(variable)[0].position if is_set else 0) - 0.25
+        anew = (s for s in self.own if variable in s.names.binds - s.statement.inputs)
+        positions = [first, *(step.position + 0.25 for step in anew if step.position > first)]
+        return [Step(at, 0, Statement(0, "", []), CorrectVariable(variable)) for at in positions]
+
     def modules(self, steps: list[Step]) -> frozenset[str]:
         statements = (step.statement for step in steps)
         return self.lesson.preloads.serving(imports_of(statements, self._local_modules))
@@ -90,7 +116,7 @@ class Plan:
     def _with_what_they_use(self, start: list[Step], without: Collection[Step] = ()) -> list[Step]:
         dependencies = self.dependencies
         touching: dict[str, list[Step]] = {}
-        queue = [*self._blank, *start]
+        queue = [*self._in_every_run, *start]
         has_state = any(map(dependencies.has_state, self.lesson.questions))
         settings = (dependencies.of_answers | {"os", "sys"}) & dependencies.modules
         for step in self._all:

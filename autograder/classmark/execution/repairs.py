@@ -11,7 +11,7 @@ from classmark.notebooks.names import Definition
 
 _MAX_POSTPONED = 200
 _BUILTINS = frozenset(vars(builtins))
-_MISSING_NAME = re.compile(r"name '(\w+)' is not defined")
+_MISSING_NAME = re.compile(r"(?:name ')?(\w+)(?:' is not defined| has not been written yet)")
 
 
 class Repairs:

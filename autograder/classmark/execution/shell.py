@@ -6,6 +6,8 @@
 import ast
 import builtins
 import contextlib
+import linecache
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -20,6 +22,9 @@ from traitlets.config import Config
 from classmark.execution import escapes
 from classmark.execution.orders import RunStatement
 from classmark.kit.responder import cell_filename
+
+_AWAITS = re.compile(r"\b(await|async|asyncio|create_task)\b")
+_OWN_LOOP = re.compile(r"asyncio\.run\(|run_until_complete\(")
 
 
 class _Unformatted(DisplayFormatter):
@@ -72,6 +77,8 @@ class Shell(InteractiveShell):
         if statement.cell != self._cell:
             self.end_cell()
             self._cell = statement.cell
+            if statement.prompt:  # cells may have been skipped
+                self.execution_count += statement.prompt - self.displayhook.prompt_count
             self.events.trigger("pre_execute")
             self.events.trigger("pre_run_cell", _about(statement.text))
         filename, text = cell_filename(statement.cell), statement.text
@@ -91,9 +98,8 @@ class Shell(InteractiveShell):
         running = self.run_ast_nodes(
             tree.body, filename, "last_expr" if shows else "none", self.compile, result
         )
-        if ("await" in text or "async" in text) and self.should_run_async(
-            text, transformed_cell=text
-        ):
+        # Jupyter always has an event loop running. Starting one is slow, so only such cells get it.
+        if _AWAITS.search("".join(linecache.getlines(filename))) and not _OWN_LOOP.search(text):
             self.loop_runner(running)
         else:
             with contextlib.suppress(StopIteration):

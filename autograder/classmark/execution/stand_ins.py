@@ -1,4 +1,4 @@
-"""The reference, standing in for a student's failed function.
+"""The reference, standing in for a student's failed answer.
 
 It runs in a confined process of its own: not in the student's, which could then read it, and not
 in the grader's, since the student's code chooses the arguments.

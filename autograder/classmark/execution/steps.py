@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-from classmark.execution.orders import RunStatement, RunTest
+from classmark.execution.orders import CorrectVariable, RunStatement, RunTest
 from classmark.notebooks.cells import Cell
 from classmark.notebooks.names import Names
 from classmark.notebooks.statements import Statement, split_leniently
@@ -15,17 +15,19 @@ _WRITES_A_MODULE = re.compile(r"%%writefile|%%file|%aimport|\.py['\"]")
 
 @dataclass(eq=False)
 class Step:
-    position: int  # grows from the top of the notebook down
+    position: float  # grows from the top of the notebook down
     cell: int  # 0 for what the grader adds
     statement: Statement
-    order: RunStatement | RunTest
+    order: RunStatement | RunTest | CorrectVariable
 
     @property
     def names(self) -> Names:
         return self.statement.names
 
 
-def steps_of(cell: int, statements: list[Statement], position: Callable[[], int]) -> Iterator[Step]:
+def steps_of(
+    cell: int, statements: list[Statement], position: Callable[[], int], prompt: int = 0
+) -> Iterator[Step]:
     # IPython reads a cell of one line, such as `cd data`, as a magic if it can.
     is_one_line = len(statements) == 1 and "\n" not in statements[0].text.strip()
     for statement in statements:
@@ -33,7 +35,7 @@ def steps_of(cell: int, statements: list[Statement], position: Callable[[], int]
             len(statements) == 1 and not statement.nodes
         )
         is_last = statement is statements[-1]
-        order = RunStatement(cell, statement.line, statement.text, is_last, is_raw)
+        order = RunStatement(cell, statement.line, statement.text, is_last, is_raw, prompt)
         yield Step(position(), cell, statement, order)
 
 

@@ -11,7 +11,7 @@ _DOUBTFUL = {
     "the limit on memory": r"MemoryError",
     "something that the sandbox does not allow": (
         r"Operation not permitted|Permission denied|Read-only file|File too large|No space left"
-        r"|Too many open files|can't start new thread"
+        r"|Too many open files|can't start new thread|'/tmp\b"
     ),
 }
 

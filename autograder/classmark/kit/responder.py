@@ -93,8 +93,10 @@ class Responder:
     def place(self, frames: Iterable[tuple[FrameType, int]]) -> CodeLocation:
         """The first of `frames` that is in the notebook."""
         for frame, line in frames:
-            if frame.f_globals is self.namespace and line:
-                filename = frame.f_code.co_filename
+            filename = frame.f_code.co_filename
+            if frame.f_globals is self.namespace and (
+                code := linecache.getline(filename, line or 0)
+            ):
                 cell = _CELL.fullmatch(filename)
-                return cell and int(cell[1]), line, linecache.getline(filename, line).strip()
+                return cell and int(cell[1]), line, code.strip()
         return NOWHERE

@@ -1,6 +1,7 @@
 """Which global names a statement binds and reads, worked out without running it."""
 
 import ast
+import contextlib
 import re
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, field
@@ -99,6 +100,9 @@ def _code_in_strings(call: ast.Call, names: Names) -> list[ast.stmt]:
                 names.modules.add("matplotlib.pyplot")
             elif magic in ("run", "pylab", "reset", "reset_selective", "xdel", "store"):
                 names.changes.add(ANY_NAME)
+            elif magic in ("writefile", "file"):
+                with contextlib.suppress(SyntaxError, ValueError):  # it need not be Python
+                    names.modules |= names_in(ast.parse(code)).modules
             elif magic in _MAGICS_THAT_RUN_CODE:
                 try:
                     return ast.parse(code.strip()).body

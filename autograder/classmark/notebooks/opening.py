@@ -100,8 +100,17 @@ def open_submission(files: dict[str, bytes], expected: str, rate: Rating) -> Ope
     notes += [Note(f"{n} was passed over: {why}.", attention=True) for n, why in unreadable.items()]
     folder = best.name[: best.name.rfind("/") + 1]
     beside, room = {}, MAX_SUPPORT
+    code = "\n".join(
+        c.source for c in best.notebook.cells if c.kind == "code" and "run" in c.source
+    )
     for name in sorted(files, key=lambda name: len(files[name])):
-        useful = ranks.get(name, 1) == 1 and "coursekit/" not in name and not name.endswith(".pdf")
+        # Another notebook is of use only to one that names it, as `%run helpers.ipynb` does.
+        is_named = posixpath.basename(name) in code
+        useful = (
+            (ranks.get(name, 1) == 1 or is_named)
+            and "coursekit/" not in name
+            and not name.endswith(".pdf")
+        )
         if useful and name.startswith(folder) and name != best.name:
             if (room := room - len(files[name])) >= 0:
                 beside[name.removeprefix(folder)] = files[name]

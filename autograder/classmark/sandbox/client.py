@@ -105,7 +105,8 @@ class ServerProcess:
     @property
     def protections(self) -> tuple[str, ...]:
         if self._protections is None:
-            self._control.sendall(self._settings)
+            with contextlib.suppress(ConnectionError):  # it may have said why it cannot start
+                self._control.sendall(self._settings)
             ready = self._hear()
             if "problem" in ready:
                 error = CannotConfine if ready["kind"] == "TooFewProtections" else UserError

@@ -122,7 +122,11 @@ def main(descriptor: str) -> None:
         importlib.import_module("numpy.random")
     setup = pickle.loads(receive(control)[1])
     sys.path += [path for path in setup["paths"] if path not in sys.path]
-    server = ForkServer(control, setup)
+    try:
+        server = ForkServer(control, setup)
+    except ImportError as error:
+        problem = f"{sys.executable} cannot run notebooks: {error}. Install that package."
+        return control.sendall(frame(REPLY, json.dumps({"problem": problem, "kind": ""}).encode()))
     try:
         try:
             server.prepare()

@@ -29,16 +29,17 @@ class Feedback:
         """`student` must have been closed since it last saw a hidden input."""
         question, checks = answer.question, self.checks.by_question[answer.question]
         step = student.definition(question, answer.reading)
-        verdicts, clean = answer.verdicts, None
+        verdicts, clean, variables = answer.verdicts, None, self.checks.assignment.variables
         if undefined := _why_undefined(student, answer):
             verdicts = [undefined] * len(checks)
-        elif answer.outcomes & _REPEATABLE:
+        # A variable's stand-in is a hidden answer, which any message could then give away.
+        elif answer.outcomes & _REPEATABLE and not variables.intersection(answer.reading.stand_ins):
             seconds = student.limits.call_seconds * (MOST_PATIENCE if answer.reading.patient else 1)
             clean = student.exchange(question, answer.reading, Limit(seconds, share=0.2))
         pairs = list(zip(checks, verdicts, strict=True))
         results = tuple(self._check_result(check, verdict, clean) for check, verdict in pairs)
         failures = [v.outcome for v in verdicts if v.outcome is not Outcome.PASSED]
-        mistake = self.hints.match(question, verdicts) if clean else None
+        mistake = self.hints.match(question, verdicts) if answer.outcomes & _INCORRECT else None
         failed = [c for c, verdict in pairs if c.hidden and verdict.outcome in _INCORRECT]
         behaviour = repr([question, [verdict.token for verdict in verdicts]]).encode()
         return QuestionResult(

@@ -69,7 +69,7 @@ class Recogniser:
 
     def _traces(self, notebook: Notebook, plan: Plan, question: str) -> Iterator[Note]:
         is_variable = question in self.lesson.variables
-        setting = re.compile(rf"(?m)^[ \t#]*{question} *=(?! *\.\.\.)")
+        setting = re.compile(rf"(?m)^[ \t#]*{question} *=(?!=| *\.\.\.)")
         for number, cell in enumerate(notebook.cells, 1):
             defines = question in self._defined.findall(cell.source)
             if cell.source in self.lesson.sources or not (
@@ -89,7 +89,8 @@ class Recogniser:
         """Work under a name that is nearly the question's, or in the place of its stub."""
         homes = {n for n, cell in enumerate(notebook.cells, 1) if cell.id == answer_id(question)}
         homes |= {place - 1 for place, source in plan.cells.items() if f'("{question}")' in source}
-        homes -= {step.cell for step in plan.stubs}
+        if any(question in step.names.binds for step in plan.stubs):
+            homes.clear()
         candidates = {
             name: step
             for step in plan.own

@@ -121,14 +121,26 @@ def _stories(found: BestReadings, answer: CheckedAnswer) -> Iterator[tuple[Step 
 
 def _first_change(found: BestReadings, question: str, steps: list[Step]) -> tuple[Step, str] | None:
     """The step that is likeliest to have changed the answer, and what it changes."""
+    if not steps:
+        return None
     dependencies = found.dependencies
-    used = dependencies.of(question) - {ANY_NAME}
+    above = (step for step in found.plan.written if step.position < steps[0].position)
+    known = {question, ANY_NAME, *(name for step in above for name in step.names.binds)}
+    own, used = set(found.plan.own), dependencies.of(question)
     changes = [(step, dependencies.touched_by(step.statement) & used) for step in steps]
-    # Importing a module again changes nothing, so such steps come last.
-    changes.sort(key=lambda change: change[0].statement.is_import and question not in change[1])
-    for step, names in changes:
-        if names:
-            return step, f"This changes {question if question in names else min(names)}"
+    if changes := [(step, names) for step, names in changes if names]:
+        # Likeliest is the student's own change to a name that was there, and not by an import.
+        step, names = min(
+            changes,
+            key=lambda c: (
+                question not in c[1],
+                c[0].statement.is_import,
+                c[0] not in own,
+                not c[1] & known,
+            ),
+        )
+        name = question if question in names else min(names & known or names)
+        return step, f"This changes {'what names mean' if name == ANY_NAME else name}"
     if others := [step for step in steps if dependencies.may_affect(step, question)]:
         return others[0], "Code from here on changes what an answer does"
     return None
@@ -151,8 +163,8 @@ def notes_on_doubts(found: BestReadings) -> Iterator[Note]:
         if doubt := doubt_about(" ".join(errors)):
             yield Note(f"{question} ran into {doubt}.", attention=True)
         refused = set(found.failed_helpers(question)) - set(found.stand_ins_for(question))
-        for helper in sorted(refused):
-            if found.assignment.questions[helper].kind == "function":
-                text = f"{question} calls {helper}, which is not right either. A correct {helper}"
+        for helper in sorted(refused & found.dependencies.of(question)):
+            if found.assignment.questions[helper].kind != "choice":
+                text = f"{question} uses {helper}, which is not right either. A correct {helper}"
                 text += " was not put in its place: it could do this question's work."
                 yield Note(text, attention=helper in found.plan.answered)

@@ -64,8 +64,9 @@ class BestReadings:
     def _choose(self, question: str) -> None:
         """A choice gets one guess: the last that was checked, or else the one at the end."""
         readings: dict[Hashable, Reading] = {}
-        for place in (*reversed(self.plan.places(question)), AT_END):
-            reading = Reading(place=place)
+        ways = [Way(strict=True)] if self._could_help(Way(strict=True), question) else []
+        for way, place in product([*ways, Way()], [*reversed(self.plan.places(question)), AT_END]):
+            reading = Reading(way, place)
             readings[self._signature(question, reading)] = reading
         made = {r: choice for r in readings.values() if (choice := self._choice(question, r))}
         self._try(question, next(iter(made), Reading()))
@@ -102,17 +103,21 @@ class BestReadings:
         for question, (_, reading) in readings.items() if way == Way() else ():
             self._try(question, reading)
         for question, (places, reading) in readings.items():
-            for place in places:
-                if self._is_settled(question):
-                    break
-                answer = self._try(question, reading._replace(place=place))
-                if question in self.assignment.variables and self._looks_right(answer):
-                    break  # more places would be more guesses at a hidden value
+            self._at_places(question, reading, places)
+            self._at_places(question, reading, places[::-1])
         for question, (_, reading) in readings.items():
             # Slow cells below an answer that rests on nothing but definitions are not waited for.
             could_differ = self.dependencies.has_state(question) or not way.whole
             if could_differ and not self._is_settled(question):
                 self._try(question, reading)
+
+    def _at_places(self, question: str, reading: Reading, places: list[Place]) -> None:
+        for place in places:
+            if self._is_settled(question):
+                return
+            answer = self._try(question, reading._replace(place=place))
+            if question in self.assignment.variables and self._looks_right(answer):
+                return  # every further place would be one more guess at a hidden value
 
     def _looks_right(self, answer: CheckedAnswer) -> bool:
         """Whether the student's own `grader.check` would have been content."""
@@ -162,10 +167,13 @@ class BestReadings:
 
     def failed_helpers(self, question: str) -> list[str]:
         """A function that passed only under some readings is no use to its callers under others."""
-        used = self.dependencies.of(question) - {question}
+        used = self.dependencies.of(question)
+        if self.dependencies.has_state(question):  # a value may come by way of a file
+            used = used | self.dependencies.used_by(self.plan.own)
         return [
             other
             for other in self.questions
+            if other != question
             if other in used and not all(answer.passed for answer in self.tried[other].values())
         ]
 

@@ -1,4 +1,4 @@
-"""Where the reference may stand in for a failed function without doing a question's own work."""
+"""Where the reference may stand in for a failed answer without doing a question's own work."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -19,14 +19,13 @@ class StandInRule:
         """The reference shows which helpers a question is meant to build on.
 
         A student may also build on an earlier answer in a way of their own, if they wrote that
-        answer, and if it is not simply the same function under another name.
+        answer, and if it is not simply the same thing under another name.
         """
-        if self._checks.assignment.questions[helper].kind != "function":
-            return False
-        if question in self._builds_on[helper]:
+        kind = self._checks.assignment.questions[helper].kind
+        if kind == "choice" or question in self._builds_on[helper]:
             return False
         if helper in self._builds_on[question]:
-            return True
+            return kind == "function" or not self._answers(helper, question)
         is_earlier = self._order.index(helper) < self._order.index(question)
         return is_earlier and helper_was_written and not self._answers(helper, question)
 

@@ -86,7 +86,8 @@ class StudentCode:
 
     def run_for(self, question: str, reading: Reading) -> NotebookRun:
         """If a value may have come from a wrong function, the stand-ins are there from the top."""
-        from_the_top = reading.stand_ins and self.plan.dependencies.has_state(question)
+        has_values = self.assignment.variables.intersection(reading.stand_ins)
+        from_the_top = has_values or self.plan.dependencies.has_state(question)
         return self._run(reading.way, reading.stand_ins if from_the_top else ())
 
     def finished_in_whole(self, step: Step) -> bool:
@@ -96,6 +97,8 @@ class StudentCode:
     def _run(self, way: Way, stand_ins: tuple[str, ...]) -> NotebookRun:
         if (way, stand_ins) not in self._runs:
             steps, questions = self.steps(way), tuple(self.assignment.automatic)
+            for variable in sorted(self.assignment.variables.intersection(stand_ins)):
+                steps = sorted([*steps, *self.plan.corrections(variable)], key=lambda s: s.position)
             cells = {step.cell: self.plan.cells[step.cell] for step in steps if step.cell}
             banned = {entry for name in questions for entry in self.assignment.banned(name)}
             rules = questions, tuple(sorted(banned)), self._with_forms(stand_ins)
@@ -113,7 +116,11 @@ class StudentCode:
         return self._runs[way, stand_ins]
 
     def _with_forms(self, names: tuple[str, ...]) -> tuple[StandIn, ...]:
-        return tuple(StandIn(name, self.forms.get(name)) for name in names)
+        return tuple(
+            StandIn(name, self.forms.get(name))
+            for name in names
+            if name not in self.assignment.variables
+        )
 
     def _limit(self, step: Step, way: Way, endless: frozenset[str]) -> Limit:
         calls, statements = self.limits.call_seconds, self.limits.statement_seconds
@@ -152,7 +159,7 @@ class StudentCode:
     def definition(self, question: str, reading: Reading) -> Step | None:
         """The step that gave the answer its meaning, or else the last one that tried to."""
         defined: Mapping[Step, list[str]] = self.run_for(question, reading).defined
-        above = [s for s in self.steps(reading.way) if s.cell > 0]
+        above = [s for s in self.steps(reading.way) if s.cell and s not in self.plan.stubs]
         above = [step for step in above if step.position < reading.place.position]
         found = [step for step in above if question in defined.get(step, ())]
         found = found or [step for step in above if question in step.names.binds]
