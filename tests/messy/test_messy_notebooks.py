@@ -20,6 +20,12 @@ def sample(tmp_path_factory):
     return folder, subprocess.run(command, capture_output=True, text=True)
 
 
+def test_classmark_agrees_with_the_kernel(sample):
+    _, run = sample
+    assert run.returncode == 0, run.stdout + run.stderr
+    assert "0 of 5 synthetic notebooks disagree" in run.stdout
+
+
 def doctored(result, outcome):
     """The result with full marks for everything, or with none."""
     questions = [
