@@ -185,11 +185,9 @@ class BestReadings:
         )
 
     def stand_ins_used(self, question: str) -> tuple[str, ...]:
-        """Leaves out a helper that turned out to be only slow."""
-        helpers = self.best[question].reading.stand_ins
-        return tuple(
-            h for h in helpers if not (self.best[h].passed and self.best[h].reading.patient)
-        )
+        """Those worth naming: not a helper that got full marks after all, or an unused one."""
+        helpers = [h for h in self.best[question].reading.stand_ins if not self.best[h].passed]
+        return tuple([h for h in helpers if h in self.dependencies.of(question)] or helpers)
 
     def _is_settled(self, question: str) -> bool:
         return question in self.choices_made or (
