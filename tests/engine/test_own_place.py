@@ -212,10 +212,16 @@ def test_a_name_that_is_only_set_further_down(shipped):
 
 def test_what_is_spoilt_above_an_answer_is_put_back(shipped):
     assert_full_marks(shipped.knn(first=["sorted = [1, 2]"]), "changes sorted")
-    wet = "rain.drop(columns='mm', inplace=True)\nwet = rain[rain['mm'] > 0].copy()"
-    assert_full_marks(shipped.lab(wet=wet), "changes rain")
+    cells = shipped.lab.cells()
+    at = [cell.id for cell in cells].index("answer-wet")
+    spoilt = [*cells[:at], code("rain.drop(columns='mm', inplace=True)"), *cells[at:]]
+    assert_full_marks(shipped.lab.grade(spoilt), "changes rain")
     used_up = shipped.knn.answers["majority_vote"] + "\nmajority_vote = majority_vote([1])"
     assert_full_marks(shipped.knn(majority_vote=used_up), "changes majority_vote")
+
+
+def test_what_a_variables_own_cell_does_is_not_undone(shipped):
+    assert shipped.lab(wet="rain = rain[:3]\nwet = rain[rain['mm'] > 0]").lost == {"wet": 0}
 
 
 def test_an_error_that_shields_an_answer_in_jupyter(shipped):

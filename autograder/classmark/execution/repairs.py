@@ -17,9 +17,21 @@ _MISSING_NAME = re.compile(r"(?:name ')?(\w+)(?:' is not defined| has not been w
 class Repairs:
     def __init__(self, plan: Plan, problems: Mapping[Step, Problem]) -> None:
         """`problems` are those of the usual run."""
+        self._plan = plan
         self.left_out = dict(_overwriting(plan, problems))  # with the name that each spoils
         early = [pair for pair in _too_early(plan, problems) if pair[0] not in self.left_out]
         self.postponed = dict(early[:_MAX_POSTPONED])  # with the name that each waits for
+
+    def may_help(self, question: str) -> bool:
+        """What a variable's own cell does to the lesson's data is a part of its answer."""
+        plan = self._plan
+        moved = [
+            s for s in (*self.left_out, *self.postponed) if plan.dependencies.touches(s, question)
+        ]
+        if question not in plan.lesson.variables:
+            return bool(moved)
+        cells = {step.cell for step in plan.own if question in step.names.binds}
+        return bool(moved) and not any(s in self.left_out and s.cell in cells for s in moved)
 
     def in_working_order(self) -> list[Step]:
         waiting, ordered = list(self.postponed), []

@@ -5,10 +5,11 @@ under each reading that could give another result, the cheap ones first.
 """
 
 import contextlib
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from itertools import product
 
 from classmark.execution.plan import AT_END, Place
+from classmark.execution.run import END
 from classmark.execution.steps import Step
 from classmark.grading.native.checking import (
     CheckedAnswer,
@@ -48,9 +49,9 @@ class BestReadings:
         for question in self.questions:
             self._for_comparison(question)
         for whole in (False, True):
-            for standing_in, repaired, strict in product((False, True), repeat=3):
-                if not (strict and repaired):
-                    self._read_again(Way(whole, strict, repaired), standing_in)
+            ways = [Way(whole), Way(whole, strict=True), Way(whole, repaired=True)]
+            for choose, way in product([None, self.stand_ins_for, self._fewest_stand_ins], ways):
+                self._read_again(way, choose)
             for question in self.questions:
                 self._patiently(question)
 
@@ -64,8 +65,13 @@ class BestReadings:
     def _choose(self, question: str) -> None:
         """A choice gets one guess: the last that was checked, or else the one at the end."""
         readings: dict[Hashable, Reading] = {}
-        ways = [Way(strict=True)] if self._could_help(Way(strict=True), question) else []
-        for way, place in product([*ways, Way()], [*reversed(self.plan.places(question)), AT_END]):
+        usual = Way(whole=self.dependencies.has_state(question))
+        strict = (
+            [usual._replace(strict=True)] if self._could_help(Way(strict=True), question) else []
+        )
+        for way, place in product(
+            [*strict, usual], [*reversed(self.plan.places(question)), AT_END]
+        ):
             reading = Reading(way, place)
             readings[self._signature(question, reading)] = reading
         made = {r: choice for r in readings.values() if (choice := self._choice(question, r))}
@@ -91,13 +97,13 @@ class BestReadings:
     def _below(self, place: Place) -> Iterator[Step]:
         return (step for step in self.plan.usual if step.position >= place.position)
 
-    def _read_again(self, way: Way, standing_in: bool) -> None:
+    def _read_again(self, way: Way, choose: Callable[[str], tuple[str, ...]] | None) -> None:
         """The questions take turns from the top down, so that they can share one run."""
         readings = {}
         for question in self.questions:
             if not self._is_settled(question) and (places := self.plan.places(question)):
-                stand_ins = self.stand_ins_for(question) if standing_in else ()
-                if bool(stand_ins) == standing_in and self._could_help(way, question):
+                stand_ins = choose(question) if choose else ()
+                if (stand_ins or not choose) and self._could_help(way, question):
                     readings[question] = places, Reading(way, stand_ins=stand_ins)
         # Where the kernel already stands, there is nothing to replay.
         for question, (_, reading) in readings.items() if way == Way() else ():
@@ -128,15 +134,13 @@ class BestReadings:
     def _could_help(self, way: Way, question: str) -> bool:
         dependencies, problems = self.dependencies, self.student.problems
         if way.strict:
-            failed = {step.cell for step in problems if step.cell}
-            rest = (step for step in self.plan.own if step.cell in failed and step not in problems)
+            ends = {step.cell: step.position for step in reversed(problems) if step.cell}
+            ends |= {step.cell: -1 for step in problems if not step.statement.nodes}
+            rest = (step for step in self.plan.own if step.position > ends.get(step.cell, END))
             if not any(dependencies.may_affect(step, question) for step in rest):
                 return False
-        if way.repaired:
-            repairs = self.student.repairs
-            moved = (*repairs.left_out, *repairs.postponed)
-            if not any(dependencies.touches(step, question) for step in moved):
-                return False
+        if way.repaired and not self.student.repairs.may_help(question):
+            return False
         if not way.whole or dependencies.has_state(question):
             return True
         kinds = [p.kind for step, p in problems.items() if dependencies.touches(step, question)]
@@ -183,6 +187,10 @@ class BestReadings:
             for helper in self.failed_helpers(question)
             if self.rule.allows(helper, question, helper in self.plan.answered)
         )
+
+    def _fewest_stand_ins(self, question: str) -> tuple[str, ...]:
+        """An answer that is right once its helpers are may suit the later code better."""
+        return tuple(h for h in self.stand_ins_for(question) if not self.best[h].passed)
 
     def stand_ins_used(self, question: str) -> tuple[str, ...]:
         """Those worth naming: not a helper that got full marks after all, or an unused one."""
