@@ -24,6 +24,8 @@ def notes_on_steps(found: BestReadings, python: object) -> list[Note]:
     failed = [question for question, answer in found.best.items() if not answer.passed]
     own, notes = set(plan.own), []
     unset: set[str] = set()
+    was_repaired = any(answer.reading.way.repaired for answer in found.best.values())
+    run_again = student.repairs.postponed if was_repaired else {}
     for step, problem in student.problems.items():
         # The lesson's slow cells are not the student's doing, nor is what they leave unset.
         if (problem.outcome is Outcome.TIMED_OUT and step not in own) or (
@@ -31,7 +33,7 @@ def notes_on_steps(found: BestReadings, python: object) -> list[Note]:
         ):
             unset |= step.names.binds
             continue
-        is_harmless = problem.outcome is Outcome.NOT_STARTED
+        is_harmless = problem.outcome is Outcome.NOT_STARTED or step in run_again
         if step.cell and not (is_harmless or student.finished_in_whole(step)):
             # It may well run where the student worked.
             doubtful = problem.outcome is Outcome.TIMED_OUT or doubt_about(problem.summary())
@@ -104,6 +106,7 @@ def _stories(found: BestReadings, answer: CheckedAnswer) -> Iterator[tuple[Step 
         yield None, "For grading {}, each cell ended at its first error, as it does in Jupyter."
     tried = found.tried[question].values()
     others = [a for a in tried if a.reading._replace(place=reading.place) == reading]
+    others = [] if reading.way.repaired else others  # the repair's own note says it all
     if reading.place != AT_END:
         below = [s for s in student.steps(reading.way) if s.position >= reading.place.position]
         # In another way of running, the own place is tried first, and the end may be as good.

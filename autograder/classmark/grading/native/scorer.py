@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from math import inf
 
 from classmark.assignment.checks import Checks
 from classmark.assignment.template import Template
@@ -69,6 +70,7 @@ class NativeScorer:
                 for name in found.questions
             )
         answers, notes_on_written = self.template.written_answers(opened.notebook)
+        notes = [*self._notes(opened, found, questions), *notes_on_written]
         faulty = [question.name for question in questions if question.score is None]
         cells = enumerate(opened.notebook.cells, 1)
         return Result(
@@ -77,7 +79,7 @@ class NativeScorer:
             opened.name,
             questions,
             answers,
-            (*opened.notes, *self._notes(opened, found, questions), *notes_on_written),
+            (*opened.notes, *sorted(notes, key=lambda note: (note.cell or inf, note.line or 0))),
             tuple(
                 CodeCell(number, clip(cell.source, 100_000))
                 for number, cell in cells
