@@ -50,6 +50,17 @@ def test_what_this_machine_lacks(shipped, line, doubt):
     assert doubt in graded.flagged
 
 
+def test_two_written_answers_in_one_cell_both_reach_a_marker(shipped):
+    cells = shipped.knn.cells(effect_of_k="It memorises.", effect_of_scale="Areas decide.")
+    (second,) = (cell for cell in cells if cell.id == "answer-effect_of_scale")
+    merged = [
+        c._replace(source=f"{c.source}\n\n{second.source}") if c.id == "answer-effect_of_k" else c
+        for c in shipped.knn.cells(effect_of_k="It memorises.")
+    ]
+    answers = shipped.knn.grade(merged).result.answers
+    assert [answer.text for answer in answers] == ["It memorises.", "Areas decide."]
+
+
 def test_an_ordinary_error_is_no_doubt(shipped):
     graded = shipped.lda(lda_predict=shipped.lda.starting_with("lda_predict", "X[10**6]"))
     assert graded.lost == {"lda_predict": 0}

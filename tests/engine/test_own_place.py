@@ -4,7 +4,7 @@ import pytest
 
 from classmark.notebooks.writing import write_notebook
 from knn_notebooks import code
-from solved import busy
+from solved import Graders, busy
 
 AT_ITS_CHECK = "is the answer at its own check"
 MINKOWSKI = """
@@ -299,3 +299,19 @@ def test_ipythons_own_names(shipped):
     assert_full_marks(shipped.lab(level="%run ./mine.ipynb\nlevel = fifths / 5", files=files))
     captured = "%%capture printed\ndef slow_sum(values): return sum(values)"
     assert_full_marks(shipped.lab("%timeit slow_sum([1])", "pwd", slow_sum=captured))
+
+
+def test_a_solution_does_not_draw_the_lessons_data_again(tmp_path):
+    draw = "np.random.seed(1)\nnoise = np.random.normal(size=3)\n"
+    with Graders(tmp_path) as graders:
+        for name, old, new in [
+            ("assignments/lab/lesson.py", "to_inches(rain)\n", f"to_inches(rain)\n{draw}"),
+            (
+                "solutions/lab/reference.py",
+                "level = 2.8",
+                f"import numpy as np\n{draw}level = noise[0]",
+            ),
+            ("assignments/lab/test_hidden.py", "2.8", "1.6243454"),
+        ]:
+            (tmp_path / name).write_text((tmp_path / name).read_text().replace(old, new))
+        assert_full_marks(graders.lab())

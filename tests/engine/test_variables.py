@@ -32,6 +32,33 @@ def test_a_variable_from_a_wrong_variable(shipped, wet):
     assert (graded.lost, graded.stand_ins) == ({"wet": 0}, {"totals": ("wet",)})
 
 
+@pytest.mark.parametrize(
+    ("wet", "totals"),
+    [
+        (f"{WRONG_WET}\nby_place = wet.groupby('place')", "by_place"),
+        ("df = rain[rain['mm'] > 1]\nwet = df.copy()", "df.groupby('place')"),
+        ("df = rain[rain['mm'] > 1]\nwet = df", "df.groupby('place')"),
+        (f"{WRONG_WET}\nwet.to_csv('wet.csv')", "pd.read_csv('wet.csv').groupby('place')"),
+    ],
+)
+def test_a_slip_that_travels_under_another_name(shipped, wet, totals):
+    graded = shipped.lab(wet=wet, totals=f"totals = {totals}['mm'].sum()")
+    assert (graded.lost, graded.flagged) == ({"wet": 0}, "")
+
+
+def test_a_slip_that_no_stand_in_reaches_goes_to_a_person(shipped):
+    graded = shipped.lab(
+        wet=WRONG_WET, totals="totals = rain[rain['mm'] > 1].groupby('place').mm.sum()"
+    )
+    assert "totals could not be graded with a correct wet" in graded.flagged
+    graded = shipped.lab(
+        Centre=f"{WRONG_CENTRE}\n    def less(self, values): return values - self.middle",
+        centred="def centred(values): return Centre().fit(values).less(values)",
+    )
+    assert "centred could not be graded with a correct Centre" in graded.flagged
+    assert "AttributeError" not in graded.feedback
+
+
 def test_the_references_value_is_never_shown(shipped):
     graded = shipped.lab(wet="wet = rain[:0]", totals="totals = [0] * (100 * len(wet) + 1)")
     assert graded.stand_ins == {"totals": ("wet",)}
@@ -43,6 +70,8 @@ def test_what_builds_on_a_wrong_class(shipped):
     level = "model = Centre()\nmodel.fit(rain['mm'].values)\nlevel = model.middle"
     graded = shipped.lab(Centre=WRONG_CENTRE)
     assert (graded.lost, graded.stand_ins) == ({"Centre": 0}, {"centred": ("Centre",)})
+    copying = "import copy\ndef centred(v): return v - copy.deepcopy(Centre()).fit(v).middle"
+    assert shipped.lab(Centre=WRONG_CENTRE, centred=copying).lost == {"Centre": 0}
     # The lesson asks for `level` first, so a correct Centre might be doing its work.
     assert shipped.lab(level, level="", Centre=WRONG_CENTRE).lost == {"Centre": 0, "level": 0}
 

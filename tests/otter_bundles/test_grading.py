@@ -84,6 +84,7 @@ def test_a_renamed_notebook_is_checked_at_its_end_as_in_otter(grade):
     renamed = grade(*cells, name="mine.ipynb")
     assert scores(renamed) == {}
     assert ["another file name" in note.text for note in renamed.notes] == [True]
+    assert flagged(renamed)
 
 
 def test_tests_cannot_be_replaced(grade):

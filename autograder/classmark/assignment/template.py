@@ -1,5 +1,6 @@
 """The student's notebook: the lesson, with a stub and a check where it names a question."""
 
+import ast
 import json
 import re
 from collections.abc import Mapping
@@ -155,7 +156,10 @@ class Template:
 
     def answers(self, source: Source) -> dict[str, str]:
         """The answer cells of someone who wrote `source`. Each helper comes with its first user."""
-        answers, written = {}, set()
+        # Making the lesson's data a second time could give other values, as with random draws.
+        lesson = (node for _, tree in self.lesson.code() for node in tree.body)
+        given = {ast.dump(n) for n in lesson if not isinstance(n, ast.Import | ast.ImportFrom)}
+        answers, written = {}, {p.text for p in source.pieces if ast.dump(p.node) in given}
         for cell in self.cells:
             name = self.question_of(cell)
             if name in self.assignment.automatic and source.defining([name]):

@@ -16,7 +16,10 @@ _NAMED = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONL
 @lru_cache(maxsize=64)
 def parameters_of(function: Callable[..., Any]) -> list[str]:
     """Empty unless all of them can be given by name."""
-    found = inspect.signature(function).parameters.values()
+    try:
+        found = inspect.signature(function).parameters.values()
+    except ValueError:  # a class that leaves it to a compiled base
+        return []
     return [p.name for p in found] if all(p.kind in _NAMED for p in found) else []
 
 

@@ -68,7 +68,8 @@ class NativeKernel(Kernel):
                 defined = self._newly_defined()
                 return problem or done(defined)
             case CorrectVariable():
-                self.namespace[order.name] = self.relay.ask(order.name, None, "get")
+                with self.limited(order.seconds):
+                    self.relay.correct(order.name)
                 return done([])
             case OpenNotebook():
                 self.answers = dict.fromkeys(order.questions)

@@ -99,14 +99,20 @@ class Plan:
         return self._with_what_they_use([*kept, *last], moved)
 
     def corrections(self, variable: str) -> list[Step]:
-        """Steps that put the reference's value in: at its first check, and where it starts anew.
+        """Steps that put the reference's value in, after each that works towards the variable.
 
-        What the notebook does to the variable further down may be a later question's work.
+        What the notebook does to it below its first check may be a later question's work, unless
+        that starts it anew.
         """
-        is_set = any(variable in step.names.binds for step in self.own)
-        first = (self.places(variable)[0].position if is_set else 0) - 0.25
-        anew = (s for s in self.own if variable in s.names.binds - s.statement.inputs)
-        positions = [first, *(step.position + 0.25 for step in anew if step.position > first)]
+        positions = [-0.25]
+        if any(variable in step.names.binds for step in self.own):
+            first, touched_by = self.places(variable)[0].position, self.dependencies.touched_by
+            positions = [first - 0.25] + [
+                step.position + 0.25
+                for step in self.own
+                if variable in touched_by(step.statement)
+                if step.position < first or variable not in step.statement.inputs
+            ]
         return [Step(at, 0, Statement(0, "", []), CorrectVariable(variable)) for at in positions]
 
     def modules(self, steps: list[Step]) -> frozenset[str]:

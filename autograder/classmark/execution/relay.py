@@ -5,6 +5,7 @@ The student's code gets results, and never the reference's code, its messages or
 
 import builtins
 import contextlib
+import copy
 from collections.abc import Callable, Iterator, Sequence
 from types import FunctionType
 from typing import Any
@@ -23,6 +24,17 @@ def _generators(args: Sequence[Any], kwargs: dict[str, Any]) -> list[Generator]:
     return [value for value in (*args, *kwargs.values()) if isinstance(value, Generator)]
 
 
+def _is_copy(value: object, original: object) -> bool:
+    """Numbers are often equal by chance, so only arrays, tables and containers count."""
+    is_container = isinstance(original, list | dict) or bool(getattr(original, "shape", ()))
+    if not is_container or type(value) is not type(original):
+        return False
+    try:
+        return value is original or encode(value) == encode(original)
+    except WireError:
+        return False
+
+
 class Relay:
     def __init__(
         self, namespace: dict[str, Any], request: Callable[[StandInWanted], bytes]
@@ -38,8 +50,8 @@ class Relay:
             for name, form in stand_ins:
                 self._forms[name] = form
                 original = self._namespace.get(name)
-                is_function = isinstance(original, FunctionType)
-                self._parameters[name] = parameters_of(original) if is_function else []
+                has_signature = isinstance(original, FunctionType | type)
+                self._parameters[name] = parameters_of(original) if has_signature else []
                 if isinstance(original, FunctionType) and not original.__closure__:
                     # Changed in place, since an alias or a default argument may hold the function.
                     made: dict[str, Any] = {}
@@ -51,6 +63,14 @@ class Relay:
                     self._namespace[name] = remote = _Remote(self, name, None)
                     undo.callback(self._put_back, name, original, remote)
             yield
+
+    def correct(self, variable: str) -> None:
+        """A table is often worked on under one name and copied to the answer's, so both change."""
+        namespace, wrong = self._namespace, self._namespace.get(variable)
+        same = [name for name, value in namespace.items() if _is_copy(value, wrong)]
+        right = namespace[variable] = self.ask(variable, None, "get")
+        for name in set(same) - {variable}:
+            namespace[name] = right if namespace[name] is wrong else copy.deepcopy(right)
 
     def _put_back(self, name: str, original: object, remote: object) -> None:
         if self._namespace.get(name) is remote:  # and not something that the notebook just defined
@@ -86,6 +106,9 @@ class _Remote:
     def __call__(self, /, *args: Any, **kwargs: Any) -> object:
         return self._relay.call(self._name, args, kwargs, self._key)
 
+    def __deepcopy__(self, seen: object) -> object:
+        return self._relay.ask(self._name, self._key, "copy")
+
     def __getattr__(self, attribute: str) -> object:
         if attribute.startswith("_"):
             raise AttributeError(attribute)
@@ -110,6 +133,8 @@ class Reference:
         target = self._namespace[name] if key is None else self._objects[key]
         if action == "call":
             target = self._call(target, *details)
+        elif action == "copy":
+            target = copy.deepcopy(target)
         elif action == "attribute":
             # Through any other object, or a name such as __code__, it could get at the source.
             kind = target if isinstance(target, type) else type(target)

@@ -166,7 +166,8 @@ class AnswerFinder:
                 if is_blank and cell.kind == "code":
                     yield _Passage(at + 1, cell._replace(source=""), True)
             elif labelled and not sources:
-                yield from (labelled[0], _Passage(at + 1, cell, True))
+                for index, part in self._by_label(cell):
+                    yield from (index, _Passage(at + 1, part, True))
             elif not sources and not self._is_lesson(cell):
                 yield _Passage(at + 1, cell, True, doubtful=_is_code(cell))
             elif cell.kind == "code" and not labelled and not self._any_prose(sources):
@@ -184,6 +185,18 @@ class AnswerFinder:
         if place.label is None:
             return False
         return cell.id == self._handout[place.last].id or bool(place.label.search(cell.source))
+
+    def _by_label(self, cell: Cell) -> Iterator[tuple[int, Cell]]:
+        """One cell may hold several answers, each below its label."""
+        starts = sorted(
+            (found.start() if (found := place.label.search(cell.source)) else 0, place.last)
+            for place in self._places.values()
+            if place.label and self._is_labelled(cell, place)
+        )
+        lines = (cell.source.rfind("\n", 0, start) + 1 or start for start, _ in starts[1:])
+        cuts = [0, *lines, len(cell.source)]
+        for (_, index), start, end in zip(starts, cuts, cuts[1:], strict=False):
+            yield index, cell._replace(source=cell.source[start:end])
 
     def _any_prose(self, indices: list[int]) -> bool:
         return any(self._handout[index].kind != "code" for index in indices)

@@ -153,7 +153,7 @@ def notes_on_doubts(found: BestReadings) -> Iterator[Note]:
     """Points that were lost on a guess are listed for staff."""
     for question, made in found.choices_made.items():
         if len(made) > 1:
-            text = f"{question} is given more than one answer ({', '.join(made)})."
+            text = f"{question} is given more than one answer ({', '.join(sorted(made))})."
             text += f" A choice gets one guess, and {made[0]} counted."
             yield Note(text, attention=True)
     for question, answer in found.best.items():
@@ -165,9 +165,23 @@ def notes_on_doubts(found: BestReadings) -> Iterator[Note]:
         errors = (v.message for v in answer.verdicts if v.outcome is Outcome.RAISED)
         if doubt := doubt_about(" ".join(errors)):
             yield Note(f"{question} ran into {doubt}.", attention=True)
-        refused = set(found.failed_helpers(question)) - set(found.stand_ins_for(question))
-        for helper in sorted(refused & found.dependencies.of(question)):
-            if found.assignment.questions[helper].kind != "choice":
-                text = f"{question} uses {helper}, which is not right either. A correct {helper}"
-                text += " was not put in its place: it could do this question's work."
-                yield Note(text, attention=helper in found.plan.answered)
+        yield from _on_helpers(found, answer)
+
+
+def _on_helpers(found: BestReadings, answer: CheckedAnswer) -> Iterator[Note]:
+    """Where an answer may have been charged for another's bug."""
+    question, tried = answer.question, found.tried[answer.question].values()
+    used, allowed = found.dependencies.of(question), found.stand_ins_for(question)
+    worked = any(other.returned for other in tried if other.reading.stand_ins)
+    for helper in found.failed_helpers(question):
+        if found.best[helper].passed or helper in found.assignment.choices:
+            continue
+        if helper in used and helper not in allowed:
+            text = f"{question} uses {helper}, which is not right either. A correct {helper}"
+            text += " was not put in its place: it could do this question's work."
+            yield Note(text, attention=helper in found.plan.answered)
+        elif helper in allowed and question in found.plan.answered:
+            is_bypassed = helper not in used and helper in found.rule.builds_on[question]
+            if (is_bypassed and not answer.reading.stand_ins) or (answer.returned and not worked):
+                text = f"{question} could not be graded with a correct {helper}."
+                yield Note(f"{text} It may have lost points for the same bug.", attention=True)

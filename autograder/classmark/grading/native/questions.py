@@ -172,8 +172,9 @@ class BestReadings:
     def failed_helpers(self, question: str) -> list[str]:
         """A function that passed only under some readings is no use to its callers under others."""
         used = self.dependencies.of(question)
-        if self.dependencies.has_state(question):  # a value may come by way of a file
-            used = used | self.dependencies.used_by(self.plan.own)
+        if self.dependencies.has_state(question):
+            # A value may come by way of a file, or under another name.
+            used = used | self.dependencies.used_by(self.plan.own) | self.rule.builds_on[question]
         return [
             other
             for other in self.questions
@@ -244,7 +245,7 @@ def _is_better(new: CheckedAnswer, old: CheckedAnswer) -> bool:
         return True
     # What is still wrong once the helpers are right makes the better hint.
     has_right_helpers = new.reading.stand_ins and not old.reading.stand_ins
-    if has_right_helpers and new.tokens != old.tokens:
+    if has_right_helpers and new.tokens != old.tokens and new.returned >= old.returned:
         return True
     return _progress(new) > _progress(old)
 

@@ -12,7 +12,7 @@ class StandInRule:
     def __init__(self, checks: Checks, lesson_order: Sequence[str]) -> None:
         self._checks, self._order = checks, lesson_order
         uses = checks.solutions.source.uses
-        self._builds_on = {name: reach([name], uses) for name in lesson_order}
+        self.builds_on = {name: reach([name], uses) for name in lesson_order}
         self._answers = cache(self._would_answer)
 
     def allows(self, helper: str, question: str, helper_was_written: bool) -> bool:
@@ -22,9 +22,9 @@ class StandInRule:
         answer, and if it is not simply the same thing under another name.
         """
         kind = self._checks.assignment.questions[helper].kind
-        if kind == "choice" or question in self._builds_on[helper]:
+        if kind == "choice" or question in self.builds_on[helper]:
             return False
-        if helper in self._builds_on[question]:
+        if helper in self.builds_on[question]:
             return kind == "function" or not self._answers(helper, question)
         is_earlier = self._order.index(helper) < self._order.index(question)
         return is_earlier and helper_was_written and not self._answers(helper, question)

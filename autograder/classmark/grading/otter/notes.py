@@ -45,7 +45,9 @@ def _on_steps(scored: TestedRun, shown: TestedRun, name: str) -> Iterator[Note]:
         elif problem.kind == "FileNotFoundError" and "otter.Notebook(" in problem.code:
             was_renamed, file = True, posixpath.basename(name)
             text = f"The notebook was handed in under another file name ({file}). As in otter,"
-            yield _at(step, f"{text} this cell ended here, and the checks ran after the last cell.")
+            text += " this cell ended here, and the checks ran after the last cell."
+            lost_points = any(t.score < t.test.possible for t in scored.results.values())
+            yield _at(step, text, attention=lost_points)  # an LMS may have renamed it
         elif not (was_renamed and problem.message == "name 'grader' is not defined"):
             yield _on_problem(step, problem, attention)
 

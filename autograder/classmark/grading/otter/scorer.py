@@ -165,6 +165,8 @@ class OtterScorer:
             message = "" if case.hidden and self.has_secrets else whole_story
         elif safe and _read(safe)[0] is not Outcome.PASSED:
             message = _read(safe)[1]
+        elif safe:
+            message = "It fails only after the hidden cases have run. Does your code keep state?"
         staff = "" if whole_story == message else whole_story
         return CheckResult(case.title, case.hidden, case.points, outcome, message, staff)
 
