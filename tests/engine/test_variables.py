@@ -59,6 +59,13 @@ def test_a_slip_that_no_stand_in_reaches_goes_to_a_person(shipped):
     assert "AttributeError" not in graded.feedback
 
 
+def test_remedies_combine(shipped):
+    """It takes the whole lesson, a stand-in, and ending a cell at its error."""
+    level = "level = slow_sum(rain['inches'].values) * 25.4 / 5\n1 / 0\nlevel = 0"
+    graded = shipped.lab(level=level, slow_sum="def slow_sum(values): raise KeyError")
+    assert graded.lost == {"slow_sum": 0}
+
+
 def test_the_references_value_is_never_shown(shipped):
     graded = shipped.lab(wet="wet = rain[:0]", totals="totals = [0] * (100 * len(wet) + 1)")
     assert graded.stand_ins == {"totals": ("wet",)}

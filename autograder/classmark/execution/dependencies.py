@@ -21,13 +21,15 @@ class Dependencies:
         self.modules.add("grader")  # calling it changes nothing, here
         self._uses: dict[str, set[str]] = {}
         self._state: set[str] = set()  # names whose values come from running code
+        self._changed_by_calls: set[str] = set()
         for statement in imported_code:
             self._add_uses(statement)
         for step in steps:
             self._add_uses(step.statement)
-            self._state |= step.names.declared - self.modules
+            self._changed_by_calls |= step.names.declared - self.modules
             if not step.statement.is_definition:
                 self._state |= self.touched_by(step.statement)
+        self._state |= self._changed_by_calls
         self.of, self._leading_to = cache(self._of), cache(self._find_users)
         self.of_answers = {name for question in questions for name in self.of(question)}
         self._state_of_answers = frozenset(self.of_answers & self._state)
@@ -47,6 +49,10 @@ class Dependencies:
     def has_state(self, question: str) -> bool:
         """Whether its answer rests on anything but functions, classes, imports and constants."""
         return bool(self.of(question) & self._state)
+
+    def changes_state(self, question: str) -> bool:
+        """Whether calling its answer may leave the notebook's variables changed."""
+        return bool(self.of(question) & self._changed_by_calls)
 
     def share_state(self, question: str, other: str) -> bool:
         return bool(self.of(question) & self.of(other) & self._state)

@@ -36,6 +36,8 @@ class BestReadings:
         self.best: dict[str, CheckedAnswer] = {}
         self.choices_made: dict[str, list[str]] = {}  # the one that counts comes first
         self.printed = ("", False)
+        # Each way in which a question has failed, with the remedies under which it first did.
+        self._fates: dict[str, dict[Hashable, frozenset[str]]] = {q: {} for q in self.questions}
         self._waited_for: set[Hashable] = set()
 
     def find(self) -> None:
@@ -103,8 +105,10 @@ class BestReadings:
         for question in self.questions:
             if not self._is_settled(question) and (places := self.plan.places(question)):
                 stand_ins = choose(question) if choose else ()
-                if (stand_ins or not choose) and self._could_help(way, question):
-                    readings[question] = places, Reading(way, stand_ins=stand_ins)
+                reading = Reading(way, stand_ins=stand_ins)
+                is_due = (stand_ins or not choose) and self._is_worth_combining(question, reading)
+                if is_due and self._could_help(way, question):
+                    readings[question] = places, reading
         # Where the kernel already stands, there is nothing to replay.
         for question, (_, reading) in readings.items() if way == Way() else ():
             self._try(question, reading)
@@ -130,6 +134,11 @@ class BestReadings:
         pairs = zip(self.checker.checks.by_question[answer.question], answer.verdicts, strict=True)
         public = {verdict.outcome for check, verdict in pairs if not check.hidden}
         return answer.returned and public <= {Outcome.PASSED}
+
+    def _is_worth_combining(self, question: str, reading: Reading) -> bool:
+        """Of several things that stand in an answer's way, removing the first changes its fate."""
+        remedies, telling = reading.remedies, self._fates[question].values()
+        return len(remedies) < 2 or any(remedies - {one} in telling for one in remedies)
 
     def _could_help(self, way: Way, question: str) -> bool:
         dependencies, problems = self.dependencies, self.student.problems
@@ -221,6 +230,10 @@ class BestReadings:
             return self.tried[question][signature]
         answer = self.checker.check(self.student, question, reading, hurried)
         self.tried[question][signature] = answer
+        if not answer.passed:
+            problems = self.student.run_for(question, reading).problems.items()
+            own = frozenset(p for step, p in problems if self.dependencies.touches(step, question))
+            self._fates[question].setdefault((own, tuple(answer.verdicts)), reading.remedies)
         if answer.undecided:
             self.student.endless.add(question)
         is_first = question not in self.best
@@ -229,13 +242,9 @@ class BestReadings:
         if question in self.assignment.choices and not is_first:
             if choice := self._choice(question, reading):
                 self.choices_made[question] = [choice]
-        elif reading != Reading() and self._may_have_changed_state(question):
+        elif reading != Reading() and self.dependencies.changes_state(question):
             self.student.close()
         return answer
-
-    def _may_have_changed_state(self, question: str) -> bool:
-        is_called = question not in self.assignment.variables
-        return is_called and self.dependencies.has_state(question)
 
 
 def _is_better(new: CheckedAnswer, old: CheckedAnswer) -> bool:

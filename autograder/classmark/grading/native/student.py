@@ -35,6 +35,12 @@ class Reading(NamedTuple):
     stand_ins: tuple[str, ...] = ()
     patient: bool = False  # calls get far more time
 
+    @property
+    def remedies(self) -> frozenset[str]:
+        """How its run differs from the usual one."""
+        used = self.way._asdict() | {"stand-ins": self.stand_ins}
+        return frozenset(name for name, is_used in used.items() if is_used)
+
 
 class StudentCode:
     def __init__(
