@@ -175,7 +175,11 @@ def loops(options: Namespace, classes: Classes) -> Rows:
     stuck = dict(zip(spread, _ENDLESS.values(), strict=False))
 
     def plant(student: str, cells: list[Cell]) -> list[Cell]:
-        return [*cells, Cell("code", stuck[student], "endless")] if student in stuck else cells
+        loop = stuck.get(student, "")
+        if not loop.startswith("def"):
+            return [*cells, Cell("code", loop, "endless")] if loop else cells
+        own_cell = f"answer-{loop.removeprefix('def ').partition('(')[0]}"
+        return [c._replace(source=f"{c.source}\n{loop}") if c.id == own_cell else c for c in cells]
 
     after = work.edited(plant).grade()
     for student in work.planted:

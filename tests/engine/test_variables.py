@@ -2,6 +2,8 @@
 
 import pytest
 
+from solved import Graders
+
 WRONG_WET = "wet = rain[rain['mm'] > 1].copy()"
 WRONG_CENTRE = "class Centre:\n    def fit(self, values): self.middle = 0; return self"
 
@@ -57,6 +59,45 @@ def test_a_slip_that_no_stand_in_reaches_goes_to_a_person(shipped):
     )
     assert "centred could not be graded with a correct Centre" in graded.flagged
     assert "AttributeError" not in graded.feedback
+
+
+def test_what_an_answers_own_cell_redefines_gets_no_stand_in(shipped):
+    graded = shipped.lab(totals=f"{WRONG_WET}\ntotals = wet.groupby('place')['mm'].sum()")
+    assert graded.lost == {"totals": 0}
+    own_version = (
+        f"{WRONG_CENTRE}\ndef centred(values): return values - Centre().fit(values).middle"
+    )
+    assert shipped.lab(centred=own_version).lost == {"centred": 0}
+
+
+def test_the_lessons_data_is_no_copy_of_a_wrong_answer(shipped):
+    graded = shipped.lab(
+        wet="wet = rain", level="level = rain['mm'].sum() / (len(rain) + 1) + 0 * len(wet)"
+    )
+    assert graded.lost == {"wet": 0, "level": 0}
+
+
+def test_a_variable_that_a_function_sets(shipped):
+    totals = "def go():\n    global totals\n    totals = wet.groupby('place')['mm'].sum()\ngo()"
+    assert shipped.lab(wet=WRONG_WET, totals=totals).lost == {"wet": 0}
+
+
+def test_a_class_under_an_alias_made_earlier(shipped):
+    answer = "def centred(values, model=Centre): return values - model().fit(values).middle"
+    assert shipped.lab(Centre=WRONG_CENTRE, centred=answer).lost == {"Centre": 0}
+
+
+def test_a_function_that_stands_in_gives_no_hidden_value_away(tmp_path):
+    with Graders(tmp_path) as graders:
+        with (tmp_path / "solutions/lab/reference.py").open("a") as reference:
+            reference.write("level = slow_sum(rain['mm'].values) / 5\n")
+        graded = graders.lab(
+            slow_sum="def slow_sum(values): return 0",
+            level="level = slow_sum(rain['mm'].values) / 5",
+            totals="totals = [0] * int(100 * slow_sum(rain['mm'].values) + 1)",
+        )
+    assert "1401" in str(graded.result)
+    assert "1401" not in graded.feedback
 
 
 def test_remedies_combine(shipped):

@@ -4,6 +4,7 @@ This only ever saves time. Wherever it cannot show that a step is of no account 
 loses points, the question is graded again with that step.
 """
 
+import ast
 from collections.abc import Iterable, Sequence
 from functools import cache
 
@@ -22,11 +23,16 @@ class Dependencies:
         self._uses: dict[str, set[str]] = {}
         self._state: set[str] = set()  # names whose values come from running code
         self._changed_by_calls: set[str] = set()
+        self._not_plain: set[str] = set()
         for statement in imported_code:
             self._add_uses(statement)
         for step in steps:
             self._add_uses(step.statement)
             self._changed_by_calls |= step.names.declared - self.modules
+            if any(
+                not isinstance(n, ast.FunctionDef) or n.decorator_list for n in step.statement.nodes
+            ):
+                self._not_plain |= step.names.binds
             if not step.statement.is_definition:
                 self._state |= self.touched_by(step.statement)
         self._state |= self._changed_by_calls
@@ -35,7 +41,7 @@ class Dependencies:
         self._state_of_answers = frozenset(self.of_answers & self._state)
 
     def _add_uses(self, statement: Statement) -> None:
-        for name in self.touched_by(statement):
+        for name in self.touched_by(statement) | statement.names.declared - self.modules:
             self._uses.setdefault(name, set()).update(statement.inputs, statement.names.later)
 
     def touched_by(self, statement: Statement) -> set[str]:
@@ -49,6 +55,10 @@ class Dependencies:
     def has_state(self, question: str) -> bool:
         """Whether its answer rests on anything but functions, classes, imports and constants."""
         return bool(self.of(question) & self._state)
+
+    def is_plain_function(self, name: str) -> bool:
+        """If so, a stand-in reaches every alias of it, however early that was made."""
+        return name not in self._not_plain
 
     def changes_state(self, question: str) -> bool:
         """Whether calling its answer may leave the notebook's variables changed."""

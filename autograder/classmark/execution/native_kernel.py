@@ -69,7 +69,7 @@ class NativeKernel(Kernel):
                 return problem or done(defined)
             case CorrectVariable():
                 with self.limited(order.seconds):
-                    self.relay.correct(order.name)
+                    self.relay.correct(order.name, order.spared)
                 return done([])
             case OpenNotebook():
                 self.answers = dict.fromkeys(order.questions)

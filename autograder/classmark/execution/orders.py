@@ -43,9 +43,10 @@ class RunStatement(NamedTuple):
 
 
 class CorrectVariable(NamedTuple):
-    """Give a variable the reference's value."""
+    """Give a variable the reference's value, and its copies too."""
 
     name: str
+    spared: frozenset[str]  # names with a meaning of their own, even if their values are equal
     seconds: float = 0
 
 

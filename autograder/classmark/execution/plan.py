@@ -73,6 +73,7 @@ class Plan:
         present = {step.statement.text for step in self.written}
         self.lost = {step for step in spare if step.statement.text not in present}
         touched = {n for step in self.own for n in step.names.binds | step.names.changes}
+        touched |= {name for step in self.own for name in step.names.declared}
         self.answered = lesson.questions & touched
         # So that a call to a function that was never written says so.
         sound = {n for step in self.written if step.statement.nodes for n in step.names.binds}
@@ -98,6 +99,15 @@ class Plan:
         last = [replace(step, position=self._position()) for step in postponed]
         return self._with_what_they_use([*kept, *last], moved)
 
+    def redefines(self, question: str, other: str) -> bool:
+        """Whether an answer's cell has a version of its own of an answer from further up."""
+        home = next((step.cell for step in self.own if question in step.names.binds), 0)
+        setting = [step for step in self.own if other in step.names.binds]
+        above = {step.statement.text for step in setting if step.cell < home}
+        return bool(above) and any(
+            s.cell == home and s.statement.text not in above for s in setting
+        )
+
     def corrections(self, variable: str) -> list[Step]:
         """Steps that put the reference's value in, after each that works towards the variable.
 
@@ -105,7 +115,7 @@ class Plan:
         that starts it anew.
         """
         positions = [-0.25]
-        if any(variable in step.names.binds for step in self.own):
+        if any(variable in step.names.binds | step.names.declared for step in self.own):
             first, touched_by = self.places(variable)[0].position, self.dependencies.touched_by
             positions = [first - 0.25] + [
                 step.position + 0.25
@@ -113,7 +123,9 @@ class Plan:
                 if variable in touched_by(step.statement)
                 if step.position < first or variable not in step.statement.inputs
             ]
-        return [Step(at, 0, Statement(0, "", []), CorrectVariable(variable)) for at in positions]
+        given = {name for statement in self.lesson.setup for name in statement.names.binds}
+        order = CorrectVariable(variable, frozenset(given | self.lesson.questions))
+        return [Step(at, 0, Statement(0, "", []), order) for at in positions]
 
     def modules(self, steps: list[Step]) -> frozenset[str]:
         statements = (step.statement for step in steps)
@@ -163,7 +175,8 @@ class Plan:
     def _places(self, question: str) -> list[Place]:
         """Where the notebook checks its answer; with no such check, the cells that define it."""
         names = {question, ANY_NAME}
-        defining = [s for s in self.own if self.dependencies.touched_by(s.statement) & names]
+        touched_by = self.dependencies.touched_by
+        defining = [s for s in self.own if (touched_by(s.statement) | s.names.declared) & names]
         if not defining:
             return []
         checks = [

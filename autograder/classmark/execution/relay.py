@@ -64,12 +64,12 @@ class Relay:
                     undo.callback(self._put_back, name, original, remote)
             yield
 
-    def correct(self, variable: str) -> None:
+    def correct(self, variable: str, spared: frozenset[str]) -> None:
         """A table is often worked on under one name and copied to the answer's, so both change."""
         namespace, wrong = self._namespace, self._namespace.get(variable)
         same = [name for name, value in namespace.items() if _is_copy(value, wrong)]
         right = namespace[variable] = self.ask(variable, None, "get")
-        for name in set(same) - {variable}:
+        for name in set(same) - spared:
             namespace[name] = right if namespace[name] is wrong else copy.deepcopy(right)
 
     def _put_back(self, name: str, original: object, remote: object) -> None:

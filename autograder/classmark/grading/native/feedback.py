@@ -19,7 +19,9 @@ _REPEATABLE = {*_INCORRECT, Outcome.NOT_STARTED}
 
 
 class Feedback:
-    def __init__(self, verdicts: VerdictCache) -> None:
+    def __init__(self, verdicts: VerdictCache, revealing: set[str]) -> None:
+        """No values are shown for a question that was graded with a `revealing` stand-in."""
+        self.revealing = revealing
         self.verdicts, self.checks = verdicts, verdicts.checks
         self.examples, self.hints = Examples(verdicts), Hints(verdicts.checks)
 
@@ -29,11 +31,10 @@ class Feedback:
         """`student` must have been closed since it last saw a hidden input."""
         question, checks = answer.question, self.checks.by_question[answer.question]
         step = student.definition(question, answer.reading)
-        verdicts, clean, variables = answer.verdicts, None, self.checks.assignment.variables
+        verdicts, clean = answer.verdicts, None
         if undefined := _why_undefined(student, answer):
             verdicts = [undefined] * len(checks)
-        # A variable's stand-in is a hidden answer, which any message could then give away.
-        elif answer.outcomes & _REPEATABLE and not variables.intersection(answer.reading.stand_ins):
+        elif answer.outcomes & _REPEATABLE and self.revealing.isdisjoint(answer.reading.stand_ins):
             seconds = student.limits.call_seconds * (MOST_PATIENCE if answer.reading.patient else 1)
             clean = student.exchange(question, answer.reading, Limit(seconds, share=0.2))
         pairs = list(zip(checks, verdicts, strict=True))

@@ -196,6 +196,7 @@ class BestReadings:
             helper
             for helper in self.failed_helpers(question)
             if self.rule.allows(helper, question, helper in self.plan.answered)
+            if not self.plan.redefines(question, helper)
         )
 
     def _fewest_stand_ins(self, question: str) -> tuple[str, ...]:

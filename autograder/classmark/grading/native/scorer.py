@@ -52,9 +52,9 @@ class NativeScorer:
         self.template, self.opener = template, SubmissionOpener(template)
         self.checks = Checks(template.assignment)
         verdicts = VerdictCache(self.checks)
-        self.checker, self.feedback = Checker(verdicts), Feedback(verdicts)
-        self.faults = self.checker.faults
         self.rule = StandInRule(self.checks, list(self.opener.lesson.stubs))
+        self.checker, self.feedback = Checker(verdicts), Feedback(verdicts, self.rule.revealing)
+        self.faults = self.checker.faults
 
     def close(self) -> None:
         self.checks.close()

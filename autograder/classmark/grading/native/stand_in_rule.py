@@ -14,6 +14,9 @@ class StandInRule:
         uses = checks.solutions.source.uses
         self.builds_on = {name: reach([name], uses) for name in lesson_order}
         self._answers = cache(self._would_answer)
+        variables = checks.assignment.variables
+        # With one of these standing in, the student's code can work out a hidden answer.
+        self.revealing = variables.union(*(self.builds_on[name] for name in variables))
 
     def allows(self, helper: str, question: str, helper_was_written: bool) -> bool:
         """The reference shows which helpers a question is meant to build on.

@@ -93,7 +93,9 @@ class StudentCode:
     def run_for(self, question: str, reading: Reading) -> NotebookRun:
         """If a value may have come from a wrong function, the stand-ins are there from the top."""
         has_values = self.assignment.variables.intersection(reading.stand_ins)
-        from_the_top = has_values or self.plan.dependencies.has_state(question)
+        dependencies = self.plan.dependencies
+        are_plain = all(map(dependencies.is_plain_function, reading.stand_ins))
+        from_the_top = has_values or not are_plain or dependencies.has_state(question)
         return self._run(reading.way, reading.stand_ins if from_the_top else ())
 
     def finished_in_whole(self, step: Step) -> bool:
