@@ -46,6 +46,9 @@ class Relay:
     @contextlib.contextmanager
     def standing_in(self, stand_ins: Sequence[StandIn]) -> Iterator[None]:
         """For functions and classes."""
+        if not stand_ins:
+            yield
+            return
         with contextlib.ExitStack() as undo:
             for name, form in stand_ins:
                 self._forms[name] = form

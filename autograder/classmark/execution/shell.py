@@ -3,7 +3,6 @@
 # IPython has few annotations.
 # mypy: disable-error-code="no-untyped-call, no-any-return, arg-type"
 
-import ast
 import builtins
 import contextlib
 import linecache
@@ -74,32 +73,32 @@ class Shell(InteractiveShell):
 
     def run_statement(self, statement: RunStatement) -> BaseException | None:
         """What `run_cell` does, but a statement at a time, so that each has its own fate."""
+        filename, text = cell_filename(statement.cell), statement.text
         if statement.cell != self._cell:
             self.end_cell()
             self._cell = statement.cell
+            self._awaits = bool(_AWAITS.search("".join(linecache.getlines(filename))))
             if statement.prompt:  # cells may have been skipped
                 self.execution_count += statement.prompt - self.displayhook.prompt_count
             self.events.trigger("pre_execute")
             self.events.trigger("pre_run_cell", _about(statement.text))
-        filename, text = cell_filename(statement.cell), statement.text
+        above = "\n" * (statement.line - 1)  # so that its lines have the cell's numbers
         try:
-            tree: Any = self.compile.ast_parse(
-                self.transform_cell(text) if statement.is_raw else text, filename
-            )
+            python = self.transform_cell(text) if statement.is_raw else text
+            tree: Any = self.compile.ast_parse(above + python, filename)
         except SyntaxError as error:
-            error.filename, error.lineno = filename, (error.lineno or 1) + statement.line - 1
+            # otter's seed, which is in line 0, is no part of what the student sees.
+            error.filename, error.lineno = filename, (error.lineno or 1) - (statement.line == 0)
             return error
         except (ValueError, MemoryError, RecursionError) as error:
             return error
-        if statement.line != 1:
-            ast.increment_lineno(tree, statement.line - 1)
         shows = statement.is_last and not text.rstrip().endswith(";")
         result = ExecutionResult(None)
         running = self.run_ast_nodes(
             tree.body, filename, "last_expr" if shows else "none", self.compile, result
         )
         # Jupyter always has an event loop running. Starting one is slow, so only such cells get it.
-        if _AWAITS.search("".join(linecache.getlines(filename))) and not _OWN_LOOP.search(text):
+        if self._awaits and not _OWN_LOOP.search(text):
             self.loop_runner(running)
         else:
             with contextlib.suppress(StopIteration):

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from classmark.errors import Refused
 from classmark.notebooks.cells import Cell
+from classmark.notebooks.libraries import notebook_library
 from classmark.notebooks.reading import PREAMBLE, read_cell
 
 _MARK = re.compile(r"# ?(%%(\s|$)|In\[[0-9 ]*\]:?\s*$)")
@@ -23,8 +24,7 @@ _FORMAT = {"extension": ".py", "format_name": "percent", "comment_magics": False
 @lru_cache(16)  # forked workers then find their lesson already read
 def read_percent(text: str) -> tuple[Cell, ...]:
     """The cells, each with the line of the text on which it starts."""
-    import jupytext
-
+    jupytext = notebook_library("jupytext")
     # A header names the author's kernel, and may hold options that change how cells are read.
     body = PREAMBLE.sub("", text, count=1)
     first_line = 1 + text.count("\n") - body.count("\n")

@@ -5,14 +5,14 @@ from typing import Any
 
 from classmark.errors import UserError
 from classmark.notebooks.cells import Cell
+from classmark.notebooks.libraries import notebook_library
 
 
 def write_notebook(
     cells: Iterable[Cell], assignment: str, metadata: dict[str, Any] | None = None
 ) -> bytes:
     """Raises UserError for metadata that Jupyter's format does not allow."""
-    import nbformat  # grading writes no notebook, and does without the import
-
+    nbformat = notebook_library("nbformat")
     ours = (metadata or {}).get("classmark", {}) | {"assignment": assignment}
     metadata = (metadata or {}) | {
         "classmark": ours,
@@ -21,11 +21,10 @@ def write_notebook(
     }
     documents = [_document(number, cell) for number, cell in enumerate(cells, 1)]
     notebook = {"cells": documents, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
-    library: Any = nbformat  # its functions have no annotations
-    for error in library.validator.iter_validate(notebook):
+    for error in nbformat.validator.iter_validate(notebook):
         where = ".".join(str(key) for key in error.absolute_path if isinstance(key, str))
         raise UserError(f"{assignment}.ipynb would not be valid, in {where}: {error.message}")
-    return f"{library.v4.writes(library.from_dict(notebook))}\n".encode()
+    return f"{nbformat.v4.writes(nbformat.from_dict(notebook))}\n".encode()
 
 
 def _document(number: int, cell: Cell) -> dict[str, Any]:

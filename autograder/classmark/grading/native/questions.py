@@ -58,9 +58,11 @@ class BestReadings:
                 self._patiently(question)
 
     def _at_the_end(self, question: str) -> None:
-        stand_ins = self.stand_ins_for(question)
-        if self.student.endless.intersection(stand_ins):  # do not wait for the same loop again
-            self._try(question, Reading(stand_ins=stand_ins))
+        """A failed helper nearly always fails its callers, so they get its stand-in at once."""
+        helped = Reading(stand_ins=self.stand_ins_for(question))
+        needs_no_replay = self.student.run_for(question, helped) is self.student.usual
+        if needs_no_replay or self.student.endless.intersection(helped.stand_ins):
+            self._try(question, helped)
         if not self._is_settled(question):
             self._try(question, Reading())
 
@@ -254,9 +256,10 @@ def _is_better(new: CheckedAnswer, old: CheckedAnswer) -> bool:
     if new.reading == old.reading._replace(patient=True):
         return True
     # What is still wrong once the helpers are right makes the better hint.
-    has_right_helpers = new.reading.stand_ins and not old.reading.stand_ins
-    if has_right_helpers and new.tokens != old.tokens and new.returned >= old.returned:
-        return True
+    if bool(new.reading.stand_ins) != bool(old.reading.stand_ins):
+        helped, own = (new, old) if new.reading.stand_ins else (old, new)
+        is_clearer = helped.tokens != own.tokens and helped.returned >= own.returned
+        return (helped if is_clearer else own) is new
     return _progress(new) > _progress(old)
 
 
