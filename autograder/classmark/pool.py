@@ -172,9 +172,12 @@ def _serve(pipe: Connection, job: Job[Any, Any]) -> None:
             with job() as work:
                 gc.freeze()
                 gc.enable()
-                pipe.send((None, None))
-                while True:
-                    pipe.send((work(pipe.recv()), None))
+                try:
+                    pipe.send((None, None))
+                    while True:
+                        pipe.send((work(pipe.recv()), None))
+                finally:  # a parent's death closes the pipe and then signals, during the tidying
+                    signal.signal(signal.SIGTERM, signal.SIG_IGN)
         except Exception as error:  # this includes finding that the parent has gone
             signal.signal(signal.SIGTERM, signal.SIG_IGN)  # it is about to end by itself
             error.add_note(f"In a worker process:\n{traceback.format_exc()}")

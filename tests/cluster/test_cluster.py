@@ -147,6 +147,7 @@ def test_without_the_extra(course, tmp_path):
     assert "`cluster` extra" in refusal(course, tmp_path / "out", "tpc://127.0.0.1:0", env)
 
 
+@pytest.mark.slow
 def test_the_same_grades_as_a_local_run(cluster, course, tmp_path):
     caller = CALLER.format(cluster.address.rpartition(":")[2])
     spreads = {f"synthetic-{n:02}": SLOW.format(["min(values)", n][n % 2]) for n in range(40)}

@@ -149,7 +149,7 @@ def budgets(monkeypatch):
     [
         pytest.param("test_bench", "sum(range(10**14))", "tukey", marks=pytest.mark.slow),
         ("lda", "__import__('time').sleep(999)", "lda_predict"),
-        ("soft_set", "while True: pass", "soft_set_predict"),
+        pytest.param("soft_set", "while True: pass", "soft_set_predict", marks=pytest.mark.slow),
     ],
 )
 def test_hangs_everywhere_keep_to_the_budget(hurried, budgets, assignment, hang, spared):

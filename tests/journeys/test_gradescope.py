@@ -173,6 +173,7 @@ def test_otter_run_beside_classmark_gives_the_same_scores(knn_release, partly_wr
     assert not (tmp_path / "tripped").exists(), "otter ran something of the student's, unconfined"
 
 
+@pytest.mark.slow
 def test_otter_run_without_classmark_gives_the_same_scores(knn_release, partly_wrong, tmp_path):
     path, total, scores = partly_wrong
     shutil.copy(knn_release / "autograder.zip", tmp_path)

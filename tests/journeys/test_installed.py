@@ -48,7 +48,7 @@ def test_the_wheel_holds_the_committed_files_and_no_others(repository, wheel):
     assert any(name.endswith(".dist-info/licenses/LICENSE") for name in names)
 
 
-@pytest.mark.parametrize("origin", ["wheel", "git"])
+@pytest.mark.parametrize("origin", ["wheel", pytest.param("git", marks=pytest.mark.slow)])
 def test_init_build_grade_and_demo(origin, repository, wheel, tmp_path):
     source = wheel if origin == "wheel" else f"classmark @ git+{repository.as_uri()}"
     python = new_python(tmp_path / "venv", source)
