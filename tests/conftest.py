@@ -12,6 +12,8 @@ def built_course(tmp_path_factory):
     """A folder from `classmark init`, with knn built. It is shared, so leave it as it is."""
     root = tmp_path_factory.mktemp("instructor") / "course"
     classmark("init", root)
+    # With a new seed for each run, a test that fails could not be repeated.
+    (root / "course.toml").write_text('format = 1\nseed = "5f0c3d1e9b7a42c68e1d04b3a9c7f216"\n')
     classmark("build", "knn", cwd=root)
     return root
 

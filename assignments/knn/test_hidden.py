@@ -205,9 +205,11 @@ def test_other_distance(student, reference, expect, rng):
 def test_tied_vote(student, expect, rng):
     """When the neighbours' vote is tied, the smallest label is predicted."""
     # The label seen first, the one seen last and the largest all differ from the smallest.
-    small, *others, large = np.sort(rng.choice(np.arange(1, 30), 4, replace=False))
-    X, y, query = around_query(rng, [others[0], large, small, others[1], large])
-    expect(student.knn_predict(X, y, query, 4), [small])
+    # The two rounds have no label in common, so that no constant answer passes both.
+    for labels in (np.arange(1, 30), np.arange(30, 60)):
+        small, *others, large = np.sort(rng.choice(labels, 4, replace=False))
+        X, y, query = around_query(rng, [others[0], large, small, others[1], large])
+        expect(student.knn_predict(X, y, query, 4), [small])
 
 
 @pytest.mark.question("knn_predict", points=0.25)
