@@ -5,11 +5,57 @@ import os
 
 from classmark import __version__
 
+_SYSTEMS = ["canvas", "moodle", "brightspace", "blackboard"]
+
 
 def _count(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
     return int(text)
+
+
+def _add_class_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--out", metavar="DIR", help="default: grades/NAME")
+    add("--scheduler", metavar="ADDRESS", help="grade on a dask.distributed cluster")
+    add = parser.add_argument_group("facts, which the gradebook keeps for later runs").add_argument
+    add(
+        "--roster",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a sheet that adds names and groups, and shows who is missing",
+    )
+    add("--due", metavar="TIME", help='such as "2027-03-01 23:59", or none')
+    add("--time-zone", metavar="ZONE", help="such as Europe/Berlin")
+    add("--late-penalty", metavar="PERCENT", help="for each day begun")
+    add(
+        "--extensions",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a sheet of students with later due dates",
+    )
+    add("--attempt", metavar="WHICH", help="which attempt counts: latest, first or on-time")
+    add(
+        "--choose",
+        action="append",
+        default=[],
+        metavar="STUDENT=N",
+        help="count this attempt of one student; STUDENT=auto takes that back",
+    )
+    add(
+        "--same-name",
+        choices=["one-student", "two-students"],
+        help="whose the files are that bear one name in different places",
+    )
+    add(
+        "--forget",
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="take back a download, a file or a sheet that was given by mistake",
+    )
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -31,6 +77,8 @@ def make_parser() -> argparse.ArgumentParser:
             add("assignment", metavar="NAME_OR_ZIP", help="an assignment, or an autograder.zip")
             add("--python", metavar="PATH", help="the Python to run a bundle made by otter in")
             add("--unconfined", action="store_true", help="run student code with your own rights")
+        if "class" in shared:
+            _add_class_options(sub)
         if "grades" in shared:
             add("folder", metavar="DIR", help="the folder that `grade` wrote")
         return sub
@@ -65,26 +113,42 @@ def make_parser() -> argparse.ArgumentParser:
     add("path", metavar="PATH", help="a notebook, a zip or one student's folder")
     add("--staff", action="store_true", help="also show hidden inputs and printed output")
 
-    add = command("grade", "grade a class", "assignment", "jobs").add_argument
-    add("paths", nargs="+", metavar="PATH", help="notebooks, zips, folders or an LMS's download")
-    add("--out", metavar="DIR", help="default: grades/NAME")
-    add("--roster", metavar="FILE", help="a sheet that adds names and shows who is missing")
-    add("--due", metavar="TIME", help='such as "2027-03-01 23:59"')
-    add("--time-zone", metavar="ZONE", help="such as Europe/Berlin")
-    add("--late-penalty", metavar="PERCENT", help="for each day begun")
-    add("--extensions", metavar="FILE", help="a sheet of students with later due dates")
-    add("--attempt", metavar="WHICH", help="which attempt counts (default: latest)")
-    add("--scheduler", metavar="ADDRESS", help="grade on a dask.distributed cluster")
+    add = command("grade", "grade a class", "assignment", "jobs", "class").add_argument
+    add("paths", nargs="*", metavar="PATH", help="notebooks, zips, folders or an LMS's download")
+    layouts = [*_SYSTEMS, "gradescope", "files"]
+    add("--from", dest="layout", type=str.lower, choices=layouts, help="where the files are from")
+
+    add = command(
+        "pull", "fetch a class from Canvas, and grade it", "assignment", "jobs", "class"
+    ).add_argument
+    add("--canvas", metavar="URL", help="the assignment's address (default: as last time)")
+
+    add = command("attempts", "list what students handed in, and when", "grades").add_argument
+    add("student", nargs="?", metavar="STUDENT", help="default: all who have several attempts")
+    add("--save", metavar="DIR", help="write the student's files there")
 
     add = command("review", "mark written answers and override scores", "grades").add_argument
     add("--port", type=int, default=0, help="default: any free one")
     add("--who", metavar="NAME", help="who signs the marks (default: your login)")
     add("--no-browser", action="store_true", help="only print the address")
 
-    add = command("export", "fill in the LMS's own grade sheet", "grades").add_argument
-    systems = ["canvas", "moodle", "brightspace", "blackboard"]
-    add("--to", required=True, type=str.lower, choices=systems)
-    add("--template", required=True, metavar="FILE", help="the sheet, as the LMS gave it")
-    add("--column", metavar="HEADING", help="the assignment's column, if it is not found")
+    add = command(
+        "export", "fill in the LMS's grade sheet, or write its feedback zip or a term table"
+    ).add_argument
+    add("folder", metavar="DIR", help="a folder that `grade` wrote, or one that holds several")
+    add("--to", type=str.lower, choices=_SYSTEMS, help="without it, a table of totals is written")
+    add("--template", metavar="FILE", help="the sheet, as the LMS gave it")
+    add(
+        "--column",
+        action="append",
+        default=[],
+        metavar="[NAME=]HEADING",
+        help="an assignment's column, if it is not found",
+    )
+    add("--feedback", metavar="FILE.zip", help="write the feedback pages as the LMS takes them")
     add("--out", metavar="FILE", help="default: standard output")
+
+    add = command("push", "post grades and feedback pages to Canvas", "grades").add_argument
+    add("--canvas", metavar="URL", help="the assignment's address (default: that of `pull`)")
+    add("--yes", action="store_true", help="do not ask first")
     return parser

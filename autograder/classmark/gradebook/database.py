@@ -30,6 +30,7 @@ TABLES = (
     """changes (id INTEGER PRIMARY KEY, student TEXT, who TEXT NOT NULL, time TEXT NOT NULL,
         why TEXT NOT NULL, question TEXT NOT NULL, before REAL, after REAL,
         detail TEXT NOT NULL)""",
+    "postings (origin TEXT, key TEXT, record BLOB NOT NULL, PRIMARY KEY (origin, key))",
 )
 
 

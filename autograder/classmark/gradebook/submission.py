@@ -1,28 +1,31 @@
-"""One student's counted attempt, before anything in it has been opened."""
+"""One student's place in the class, as it follows from the gradebook's facts."""
 
 from datetime import datetime
 
 from msgspec import Struct
 
-
-class Part(Struct, frozen=True):
-    """One handed-in file: on disk, or inside the zip that an LMS made."""
-
-    name: str  # as the student named it, with "/" between folders
-    path: str
-    member: str | None = None
+from classmark.gradebook.people import Person
 
 
 class Submission(Struct, frozen=True, omit_defaults=True):
+    """The student, with the attempt that counts."""
+
     student: str  # unique in the class: the LMS's id, or else the file's stem
-    file: str  # where staff will find it, for grades.csv; empty for a missing student
-    parts: tuple[Part, ...] = ()  # none for a student on the roster who handed in nothing
-    name: str = ""
-    aliases: tuple[str, ...] = ()  # other ids that an LMS's sheet may use: email, username, SID
+    person: Person = Person()  # every id that a download or a roster gave
+    file: str = ""  # the way to it within its download; empty for a student with no attempt
+    files: tuple[str, ...] = ()  # the names of what was handed in; none for a missing student
+    work: str = ""  # a digest of those files, under which their result is kept
+    source: str = ""  # the LMS whose download it came in
+    sender: str = ""  # the id that it bore there, which for a group's work is not the student's
+    team: str = ""  # equal for those who handed this work in together
     attempt: int = 1
     attempts: int = 1
     submitted: datetime | None = None
+    due: datetime | None = None  # with any extension
     late: str = ""  # in words, such as "2 days late"
     penalty: float = 0.0  # the share of the earned points that lateness costs, 0 to 1
     warnings: tuple[str, ...] = ()  # for staff: anything about identity or time that needs a look
-    source: str = ""  # the LMS whose download it came in, which says what kind of id `student` is
+
+    @property
+    def name(self) -> str:
+        return self.person.name

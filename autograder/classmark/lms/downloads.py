@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from datetime import datetime
 
 from classmark.assignment.deadline import read_moment
-from classmark.gradebook.submission import Part
+from classmark.lms.reading import Part
 from classmark.lms.attempt import Attempt, peek
 from classmark.lms.gradescope import read_gradescope
 from classmark.lms.listing import FileOrFolder

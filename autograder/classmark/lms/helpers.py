@@ -5,7 +5,7 @@ import sys
 
 import msgspec
 
-from classmark.gradebook.submission import Part
+from classmark.lms.reading import Part
 from classmark.lms.attempt import peek
 from classmark.lms.listing import FileOrFolder
 

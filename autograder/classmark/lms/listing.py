@@ -9,7 +9,7 @@ from pathlib import Path
 
 from classmark.errors import Refused, UserError
 from classmark.files import name_as_text
-from classmark.gradebook.submission import Part
+from classmark.lms.reading import Part
 from classmark.lms.reading import on_disk, storable
 from classmark.notebooks.zips import is_litter, member_name, open_zip
 

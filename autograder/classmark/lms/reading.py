@@ -1,9 +1,9 @@
 """The bytes of a submission's files, from the disk or from the class's zip."""
 
-import hashlib
 import io
 import os
 import stat
+import time
 from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import lru_cache, partial
@@ -12,15 +12,36 @@ from typing import IO, cast
 from urllib.parse import quote, unquote_to_bytes
 from zipfile import ZipFile
 
+from msgspec import Struct
+
 from classmark.errors import Refused, UserError
 from classmark.files import name_as_text, name_on_disk
-from classmark.gradebook.submission import Part, Submission
 from classmark.notebooks.zips import Allowance, admit, is_litter, open_zip, read_member
 
 
-def read_files(submission: Submission) -> dict[str, bytes]:
-    """The handed-in files by name. A student's own zips stay closed."""
-    return _read(submission.parts, Allowance())
+class Part(Struct, frozen=True):
+    """One handed-in file: on disk, or inside the zip that an LMS made."""
+
+    name: str  # as the student named it, with "/" between folders
+    path: str
+    member: str | None = None
+
+
+def read_files(parts: Iterable[Part]) -> dict[str, bytes]:
+    """One attempt's files by name. A student's own zips stay closed."""
+    return _read(parts, Allowance())
+
+
+def modified(part: Part) -> float:
+    """The date that the disk or the class's zip has for a file, in seconds; 0 if it has none."""
+    try:
+        status = os.lstat(path := on_disk(part.path))
+        if part.member is None:
+            return status.st_mtime
+        archive, _ = _class_zip(path, status.st_size, status.st_mtime_ns)
+        return time.mktime((*archive.getinfo(part.member).date_time, 0, 0, -1))
+    except (OSError, KeyError, Refused):
+        return 0
 
 
 def read_path(path: Path) -> dict[str, bytes]:
@@ -47,18 +68,6 @@ def _read(parts: Iterable[Part], allowance: Allowance) -> dict[str, bytes]:
         return {name: read() for name, read in readers.items()}
     except OSError as error:
         raise Refused(f"unreadable file: {error.strerror}") from None
-
-
-def fingerprint(submission: Submission) -> str:
-    """A digest of names and contents, wherever they lie. Never raises Refused."""
-    digest = hashlib.sha256()
-    try:
-        for name, content in sorted(read_files(submission).items()):
-            digest.update(f"{name!a} {len(content)}\n".encode())
-            digest.update(content)
-    except Refused as refusal:
-        digest.update(f"refused: {refusal}".encode())
-    return digest.hexdigest()[:32]
 
 
 def storable(path: str) -> str:
