@@ -4,9 +4,7 @@ import io
 import json
 import zipfile
 
-from classmark.assignment.deadline import Deadline
 from classmark.gradebook.rows import Row
-from classmark.lms.find import find_submissions
 from classmark.results import Outline, Result
 
 OUTLINE = Outline("knn", "Nearest neighbours", (), 20.0)
@@ -38,14 +36,6 @@ def write(path, content):
         for name, inner in content.items():
             write(path / name, inner)
     return path
-
-
-def find(*paths, roster=None, ignore=(), **deadline):
-    found = find_submissions(
-        paths, deadline=Deadline(**deadline), roster=roster, ignore=ignore, assignment="knn"
-    )
-    assert len({s.student.casefold() for s in found}) == len(found)
-    return {submission.student: submission for submission in found}
 
 
 def row(submission, total, unmarked=(), status="graded"):

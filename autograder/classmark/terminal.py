@@ -1,4 +1,4 @@
-"""Text from outside, made safe to print."""
+"""Text from outside, made safe to print or to put in a spreadsheet."""
 
 import re
 
@@ -14,3 +14,8 @@ def printable(text: str) -> str:
 def printable_line(text: str) -> str:
     """Newlines are spelt out too, so that a name cannot pass for a line of the output."""
     return printable(text).replace("\n", "\\n")
+
+
+def spreadsheet_text(value: str) -> str:
+    """Keep a spreadsheet from running the value as a formula."""
+    return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from classmark.reports.summary import StudentSummary
 from classmark.results import Outline
+from classmark.terminal import spreadsheet_text
 
 
 def grades_csv(outline: Outline, students: Iterable[StudentSummary]) -> bytes:
@@ -13,24 +14,19 @@ def grades_csv(outline: Outline, students: Iterable[StudentSummary]) -> bytes:
     text = io.StringIO()
     sheet = csv.writer(text)
     totals = ["auto", "manual", "penalty", "total", "possible"]
-    sheet.writerow(["student", "file", *map(_text, questions), *totals, "status"])
+    sheet.writerow(["student", "file", *map(spreadsheet_text, questions), *totals, "status"])
     for student in students:
         points = [student.scores.get(question) for question in questions]
         points += [student.auto, student.manual, student.penalty, student.total, outline.possible]
         sheet.writerow(
             [
-                _text(student.student),
-                _text(student.file),
+                spreadsheet_text(student.student),
+                spreadsheet_text(student.file),
                 *map(_cell, points),
-                _text(student.status),
+                spreadsheet_text(student.status),
             ]
         )
     return text.getvalue().encode()
-
-
-def _text(value: str) -> str:
-    """Keep a spreadsheet from running the value as a formula."""
-    return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
 
 
 def _cell(points: float | None) -> str:
