@@ -1,185 +1,114 @@
-"""Filling in an LMS's sheet, and accounting for every student who got no grade in it."""
+"""Putting finished totals into an LMS's own sheet, with nothing else in it changed."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-from decimal import ROUND_HALF_UP, Decimal
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from classmark.errors import UserError
-from classmark.gradebook.rows import Row
-from classmark.gradebook.submission import Submission
-from classmark.lms.matching import Match, match
-from classmark.lms.people import PERSON_WANTED, Person, rate_header, read_people
-from classmark.lms.sheets import SYSTEMS, GradeColumn, grade_column
-from classmark.lms.table import Table, heading, read_number, read_table
-from classmark.results import Outline
+from classmark.lms.columns import choose_columns
+from classmark.lms.filling import FilledColumn, fill_column
+from classmark.lms.people import PERSON_WANTED, Listed, list_people
+from classmark.lms.sheet_format import GradeColumn
+from classmark.lms.sheets import SHEETS, find_columns, rate_header
+from classmark.lms.table import Table, heading, read_table
+from classmark.lms.totals import Totals
 from classmark.terminal import printable_line
 
-_EXCUSED = frozenset({"ex", "excused", "exempt", "exempted"})
+_NO_GRADE = frozenset({"ex", "excused", "exempt", "exempted", "na"})
 
 
-@dataclass
+@dataclass(frozen=True)
 class Export:
-    """The filled sheet and what the TA must know about it. The lists hold students, in words."""
+    text: str
+    encoding: str
+    columns: dict[str, FilledColumn]  # by assignment
+    without_column: list[str]
 
-    content: bytes = b""
-    column: str = ""
-    filled: int = 0
-    notes: list[str] = field(default_factory=list)
-    not_in_sheet: list[str] = field(default_factory=list)
-    not_in_gradebook: list[str] = field(default_factory=list)
-    unmarked: list[str] = field(default_factory=list)
-    ungradable: list[str] = field(default_factory=list)
-    missing: list[str] = field(default_factory=list)
-    contested: list[str] = field(default_factory=list)
-    locked: list[str] = field(default_factory=list)
-    replaced: list[str] = field(default_factory=list)
-    capped: list[str] = field(default_factory=list)
-    by_name: list[str] = field(default_factory=list)
-    doubtful: list[str] = field(default_factory=list)
+    @property
+    def content(self) -> bytes:
+        return self.text.encode(self.encoding)
 
     def summary(self) -> list[str]:
         """Lines of plain text."""
-        lines = [f"Filled in {self.filled} grade{'s' * (self.filled != 1)} under {self.column!r}."]
-        lines += self.notes
-        for title, students in (
-            ("Handed in, but no single line of the sheet fits", self.not_in_sheet),
-            ("Not filled in: in the sheet, but no submission fits", self.not_in_gradebook),
-            ("Not filled in: answers wait for a mark", self.unmarked),
-            ("Not filled in: could not be graded", self.ungradable),
-            ("Not filled in: handed in nothing", self.missing),
-            ("Not filled in: more than one submission fits", self.contested),
-            ("Not filled in: excused or locked in the sheet", self.locked),
-            ("Replaced a different grade", self.replaced),
-            ("Cut to the maximum, since Moodle takes no more", self.capped),
-            ("Matched by name alone", self.by_name),
-            ("Filled in, with a warning", self.doubtful),
-        ):
-            if students:
-                lines += [f"{title} ({len(students)}):", *(f"  {text}" for text in students)]
+        lines = []
+        for name, column in self.columns.items():
+            first, *rest = column.summary()
+            if len(self.columns) + len(self.without_column) > 1:
+                first, rest = f"{name}: {first}", [f"  {line}" for line in rest]
+            lines += [first, *rest]
+        lines += [
+            f"{name}: Not filled in, since no column has its name. Give --column {name}=HEADING."
+            for name in self.without_column
+        ]
         return list(map(printable_line, lines))
 
 
-class _Total(NamedTuple):
-    """The little of a row that is needed, so that the class's results are never all in memory."""
-
-    submission: Submission
-    total: float | None
-    unmarked: tuple[str, ...]
-    status: str
-
-
 def export_sheet(
-    rows: Iterable[Row], outline: Outline, lms: str, template: Path, column: str | None = None
+    assignments: Mapping[str, Totals],
+    lms: str,
+    template: Path,
+    headings: Mapping[str, str] | None = None,
+    alone: bool = True,
 ) -> Export:
-    """Put each finished total into the LMS's own sheet, and change nothing else in it."""
-    if (lms := lms.lower()) not in SYSTEMS:
-        raise UserError(f"Cannot export to {lms!r}. Choose one of {', '.join(SYSTEMS)}.")
+    """Fill in each assignment's column. `headings` names those that would not be found.
+
+    A single assignment may take a lone empty column of another name, if it is `alone` in its term.
+    """
+    if (lms := lms.lower()) not in SHEETS:
+        raise UserError(f"Cannot export to {lms!r}. Choose one of {', '.join(SHEETS)}.")
+    sheet, headings = SHEETS[lms], headings or {}
     table = read_table(template, rate_header, PERSON_WANTED)
-    people = read_people(table)
-    target = grade_column(table, people, lms, outline, column)
-    grades = {
-        row.submission.student: _Total(row.submission, row.total, row.unmarked, row.status)
-        for row in rows
-    }
-    export = Export(column=table.header[target.index])
-    links: dict[int, list[Match]] = defaultdict(list)
-    for link in match(people, (grade.submission for grade in grades.values())):
-        links[link.person.line.number].append(link)
-    linked = {link.submission.student for found in links.values() for link in found}
-    export.not_in_sheet = [
-        f"{submission.student} ({submission.name or submission.file})"
-        for submission, *_ in grades.values()
-        if submission.parts and submission.student not in linked
-    ]
-    if export.not_in_sheet and not linked:
+    people, columns = _read_sheet(table, lms, bool(headings))
+
+    def holds_grades(column: GradeColumn) -> bool:
+        cells = {line[column.index] for line, _ in people}
+        return any(not (sheet.awaiting.fullmatch(c) or heading(c) in _NO_GRADE) for c in cells)
+
+    outlines = {name: totals.outline for name, totals in assignments.items()}
+    alone = alone and len(assignments) == 1
+    chosen = choose_columns(table, columns, outlines, headings, holds_grades, alone)
+    if not chosen:
         raise UserError(
-            f"Nobody in {template} fits a graded student: it has {people[0]}, and the gradebook "
-            f"has {export.not_in_sheet[0]}. Download the sheet with names and ids, or grade with "
-            "a --roster that holds both kinds of id."
+            f"No column of {template} is named after {', '.join(assignments)}. It has "
+            f"{', '.join(repr(table.header[column.index]) for column in columns)}. "
+            "Say which is which with --column NAME=HEADING."
         )
-
-    maximum = read_number(target.maximum)
-    if target.maximum and maximum is None:
-        raise UserError(f"{template} gives the maximum as {target.maximum!r}, which is no number.")
-    scale = maximum / outline.possible if maximum and outline.possible else 1.0
-    if not maximum:
-        export.notes.append(f"The sheet names no maximum. Grades are out of {outline.possible:g}.")
-    elif scale != 1:
-        export.notes.append(
-            f"The sheet's maximum is {maximum:g} and the assignment's is {outline.possible:g}, "
-            "so every grade was scaled to the sheet's."
+    filled = {
+        name: fill_column(table, sheet, people, chosen[name], totals)
+        for name, totals in assignments.items()
+        if name in chosen
+    }
+    strangers = [student for column in filled.values() for student in column.not_in_sheet]
+    if strangers and not any(column.matched for column in filled.values()):
+        raise UserError(
+            printable_line(
+                f"Nobody in {template} fits a graded student: it has {people[0].person}, and the "
+                f"gradebook has {strangers[0]}. Download the sheet with names and ids, or grade "
+                "with a --roster that holds both kinds of id."
+            )
         )
-    comma = _uses_decimal_comma(table, target)
-    changeable = table.column({"gradecanbechanged"})
-    values = {}
-    for person in people:
-        old = person.line[target.index]
-        total = _total(person, old, links[person.line.number], grades, export)
-        if total is None:
-            continue
-        if heading(old) in _EXCUSED or heading(person.line[changeable]) == "no":
-            export.locked.append(str(person))
-            continue
-        points = total * scale
-        if lms == "moodle" and maximum and round(points, 2) > maximum:
-            export.capped.append(f"{person}: {points:g}")
-            points = maximum
-        new = _written(points, target.maximum, comma)
-        export.filled += 1
-        if read_number(old) != read_number(new):
-            values[person.line.number] = new
-            if read_number(old) is not None:
-                export.replaced.append(f"{person}: {old} became {new}")
-    export.content = table.filled(target.index, values)
-    return export
+    values: dict[int, dict[int, str]] = defaultdict(dict)
+    for name, column in filled.items():
+        for number, value in column.values.items():
+            values[number][chosen[name].index] = value
+    without_column = [name for name in assignments if name not in chosen]
+    return Export(table.filled(values), table.encoding, filled, without_column)
 
 
-def _total(
-    person: Person, old: str, links: list[Match], grades: dict[str, _Total], export: Export
-) -> float | None:
-    """The person's finished total; or None, with the reason entered in the export."""
-    who = f"{person}, whose cell still says {old}" if old else str(person)
-    # A stray PDF, or a roster's line from before the work came in, is no rival.
-    rivals = [link for link in links if grades[link.submission.student].total is not None]
-    rivals = rivals or [link for link in links if link.submission.parts][:1] or links[:1]
-    if not rivals:
-        export.not_in_gradebook.append(who)
-        return None
-    if len(rivals) > 1:
-        export.contested.append(f"{who}: {', '.join(link.submission.file for link in rivals)}")
-        return None
-    submission, total, unmarked, status = grades[rivals[0].submission.student]
-    if total is None:
-        if submission.parts:
-            export.ungradable.append(f"{who}: {status}")
-        else:
-            export.missing.append(who)
-    elif unmarked:
-        export.unmarked.append(f"{who}: {', '.join(unmarked)}")
-    else:
-        if rivals[0].by_name:
-            export.by_name.append(f"{person}: {submission.file}")
-        export.doubtful += [f"{person}: {warning}" for warning in submission.warnings]
-        return total
-    return None
-
-
-def _uses_decimal_comma(table: Table, target: GradeColumn) -> bool:
-    own = [target.maximum, *(line[target.index] for line in table.lines)]
-    for cells in (own, (cell for line in table.lines for cell in line.cells)):
-        for cell in cells:
-            if number := re.fullmatch(r"\d+([.,])\d+", cell):
-                return number[1] == ","
-    # Spreadsheets separate with semicolons where the comma is taken.
-    return table.separator == ";"
-
-
-def _written(points: float, maximum: str, comma: bool) -> str:
-    text = str(Decimal(f"{points:.9f}").quantize(Decimal("0.01"), ROUND_HALF_UP) + 0)
-    if not re.search(r"[.,]\d\d", maximum):
-        text = text.rstrip("0").rstrip(".")
-    return text.replace(".", ",") if comma else text
+def _read_sheet(table: Table, lms: str, named: bool) -> tuple[list[Listed], list[GradeColumn]]:
+    sheet = SHEETS[lms]
+    advice = f"Download it from {lms.title()} with {sheet.menu}."
+    if not table.text:
+        raise UserError(f"{table.path} is a workbook, and only text can be filled in. {advice}")
+    layout = find_columns(table)
+    if not (people := list_people(table, layout)):
+        raise UserError(f"{table.path} lists no students. {advice}")
+    if sheet.needs and layout.lms != lms:
+        raise UserError(f"{table.path} lacks {lms.title()}'s {sheet.needs}. {advice}")
+    columns = sheet.grade_columns(table)
+    if not columns and layout.lms not in ("", lms):
+        raise UserError(f"{table.path} looks like {layout.lms.title()}'s sheet. {advice}")
+    if not columns and not named:
+        raise UserError(f"{table.path} has no grade column. {advice} Or name one with --column.")
+    return people, columns

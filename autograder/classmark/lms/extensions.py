@@ -1,85 +1,71 @@
 """Who has longer, and until when."""
 
 import re
-from dataclasses import dataclass, field
-from datetime import datetime, timedelta, tzinfo
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from classmark.errors import UserError
-from classmark.gradebook.submission import Submission
+from classmark.gradebook.matching import id_key
+from classmark.gradebook.people import Extension
 from classmark.lms.dates import read_dates
-from classmark.lms.matching import match
-from classmark.lms.people import PERSON_WANTED, Person, rate_header, read_people
+from classmark.lms.people import PERSON_WANTED, Listed, is_blank, list_people
+from classmark.lms.sheets import find_columns, rate_header
 from classmark.lms.table import Line, Table, heading, read_number, read_table
 
 _DATES = frozenset(
-    [
-        "due",
-        "duedate",
-        "dueat",
-        "newdue",
-        "newduedate",
-        "extendeddue",
-        "extendedduedate",
-        "deadline",
-        "newdeadline",
-        "extendeddeadline",
-        "until",
-        "extendedto",
-        "extendeduntil",
-        "extensionuntil",
-        "extensiondate",
-    ]
+    {
+        *("due", "duedate", "dueat", "newdue", "newduedate", "extendeddue", "extendedduedate"),
+        *("deadline", "newdeadline", "extendeddeadline", "until", "extendedto", "extendeduntil"),
+        *("extensionuntil", "extensiondate"),
+    }
 )
 _DAYS = frozenset(
-    ["days", "extradays", "extensiondays", "daysextension", "daysextended", "extension"]
+    {"days", "extradays", "extensiondays", "daysextension", "daysextended", "extension"}
 )
 _HOURS = frozenset({"hours", "extrahours", "extensionhours"})
-_HOURS_IN = {"h": 1, "d": 24, "w": 7 * 24}
-_LENGTH = re.compile(r"(\S+?)\s*(h|hrs?|hours?|d|days?|w|weeks?)?", re.IGNORECASE)
-_WANTED = "a column named due, days or hours"
+_LENGTH = re.compile(r"(\S{1,20}?)\s*(h|hrs?|hours?|d|days?|w|weeks?)?", re.IGNORECASE)
+_WANTED = f"{PERSON_WANTED}, and a column named due, days or hours"
 
 
-@dataclass(frozen=True)
-class Extensions:
-    granted: dict[str, datetime] = field(default_factory=dict)  # by student
-    unclaimed: list[Person] = field(default_factory=list)
+def read_extensions(path: Path) -> list[Extension]:
+    """One extension for each person. A line with neither a date nor a length gives none."""
+    table = read_table(path, _rate_header, _WANTED, ("extension",))
+    columns = find_columns(table)
+    dates = table.columns(_DATES)
+    if len(dates) > 1:
+        names = " and ".join(repr(table.header[column]) for column in dates)
+        raise UserError(f"{path} has the columns {names}. Keep only the new due date.")
+    units = dict.fromkeys(table.columns(_DAYS), "d") | dict.fromkeys(table.columns(_HOURS), "h")
+    either = table.columns({"extension"})  # holds lengths or dates
+    people = list_people(table, columns)
+    _refuse_nameless(table, people, [*dates, *units])
 
+    dated = {}
+    for line, _ in people:
+        cells = [line[i] for i in dates] + [line[i] for i in either if not _length(line[i], "d")]
+        cells = [columns.own_dues.get(line.number, ""), *cells]
+        if text := next((cell for cell in cells if not is_blank(cell)), ""):
+            dated[line.number] = text
+    periods = read_dates(dated)
 
-def read_extensions(
-    path: Path, submissions: list[Submission], due: datetime, zone: tzinfo | None
-) -> Extensions:
-    table = read_table(path, _rate_header, f"{PERSON_WANTED}, and {_WANTED}")
-    people = read_people(table)
-    until = _new_dates(table, [person.line for person in people], due, zone)
-    granted: dict[str, tuple[datetime, Line]] = {}
-    claimed = set()
-    # One at a time where a student is listed twice, since equal lines would leave it a tie.
-    for turn in _turns([person for person in people if person.line.number in until]):
-        for person, submission, _ in match(turn, submissions):
-            date = until[person.line.number]
-            earlier, line = granted.setdefault(submission.student, (date, person.line))
-            if earlier != date:
-                raise table.error(
-                    person.line, f"{person} has another extension on line {line.number}; keep one"
-                )
-            claimed.add(person.line.number)
-    return Extensions(
-        {student: date for student, (date, _) in granted.items()},
-        [p for p in people if p.line.number in until and p.line.number not in claimed],
-    )
-
-
-def _turns(people: list[Person]) -> list[list[Person]]:
-    turns: list[list[Person]] = []
-    seen: dict[str, int] = {}
-    for person in people:
-        key = str(person).casefold()
-        seen[key] = turn = seen.get(key, -1) + 1
-        if turn == len(turns):
-            turns.append([])
-        turns[turn].append(person)
-    return turns
+    granted: dict[object, Extension] = {}
+    for line, person in people:
+        if isinstance(period := periods.get(line.number), ValueError):
+            raise table.error(line, str(period))
+        if period:
+            extension = Extension(person, line.number, period.end)
+        elif given := {i: unit for i, unit in units.items() if not is_blank(line[i])}:
+            extension = Extension(person, line.number, None, *_total_length(table, line, given))
+        else:
+            continue
+        key = *map(id_key, person.ids.values()), id_key(person.name)
+        earlier = granted.setdefault(key, extension)
+        if earlier != replace(extension, person=earlier.person, line=earlier.line):
+            raise table.error(
+                line, f"{person} has another extension on line {earlier.line}; keep one"
+            )
+    return list(granted.values())
 
 
 def _rate_header(line: Line, following: Line) -> int:
@@ -88,29 +74,35 @@ def _rate_header(line: Line, following: Line) -> int:
     return people + lengths if people and lengths else 0
 
 
-def _new_dates(
-    table: Table, lines: list[Line], due: datetime, zone: tzinfo | None
-) -> dict[int, datetime]:
-    dates = table.columns(_DATES)
-    if len(dates) > 1:
-        names = " and ".join(repr(table.header[column]) for column in dates)
-        raise UserError(f"{table.path} has the columns {names}. Keep only the new due date.")
-    dated = {line.number: (line, line[i]) for line in lines for i in dates if line[i]}
-    units = dict.fromkeys(table.columns(_DAYS), "d") | dict.fromkeys(table.columns(_HOURS), "h")
-    until: dict[int, datetime] = {}
-    for line in lines:
-        for column, unit in units.items():
-            if line.number in dated or line[column] in ("", "-"):
-                continue
-            length = _LENGTH.fullmatch(line[column])
-            amount = read_number(length[1]) if length else None
-            if length and amount is not None:
-                hours = amount * _HOURS_IN[(length[2] or unit)[0].lower()]
-                if hours > 366 * 24:
-                    raise table.error(line, f"{line[column]!r} is more than a year")
-                until[line.number] = until.get(line.number, due) + timedelta(hours=hours)
-            elif heading(table.header[column]) == "extension":
-                dated[line.number] = line, line[column]
-            else:
-                raise table.error(line, f"{line[column]!r} is not a number of days or hours")
-    return until | read_dates(table, list(dated.values()), zone)
+def _refuse_nameless(table: Table, people: list[Listed], columns: list[int]) -> None:
+    """Such a line may be the lower half of a merged cell, and would be lost without a word."""
+    named = {line.number for line, _ in people}
+    for line in table.lines:
+        filled = [i for i, cell in enumerate(line.cells) if not is_blank(cell)]
+        if line.number not in named and filled and filled[0] in columns:
+            raise table.error(line, f"{line[filled[0]]!r} has no student beside it")
+
+
+def _length(cell: str, unit: str) -> tuple[float, float] | None:
+    """Whole days and hours."""
+    found = _LENGTH.fullmatch(cell)
+    if not found or (amount := read_number(found[1])) is None:
+        return None
+    unit = (found[2] or unit)[0].lower()
+    if unit == "h":
+        return 0, amount
+    if not found[2] and amount > 40_000:  # a spreadsheet's date that has lost its format
+        return None
+    days, fraction = divmod(amount * (7 if unit == "w" else 1), 1)
+    return days, round(fraction * 24, 6)
+
+
+def _total_length(table: Table, line: Line, units: dict[int, str]) -> tuple[float, float]:
+    days = hours = 0.0
+    for column, unit in units.items():
+        if (length := _length(line[column], unit)) is None:
+            raise table.error(line, f"{line[column]!r} is not a number of days or hours")
+        days, hours = days + length[0], hours + length[1]
+        if days + hours / 24 > 366:
+            raise table.error(line, f"{line[column]!r} is more than a year")
+    return days, hours

@@ -1,76 +1,65 @@
-"""The class list: names, other ids and times for those who handed in, and who did not."""
+"""The class list: names, ids, groups, and the times that a download may lack."""
 
-from collections import Counter
-from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from classmark.assignment.deadline import Deadline
+from classmark.assignment.dates import Period
 from classmark.errors import UserError
-from classmark.gradebook.submission import Submission
+from classmark.gradebook.people import RosterEntry
 from classmark.lms.dates import read_dates
-from classmark.lms.matching import id_key, match
-from classmark.lms.people import PERSON_WANTED, Person, rate_header, read_people
+from classmark.lms.people import PERSON_WANTED, Listed, is_blank, list_people
+from classmark.lms.sheets import find_columns, rate_header
 from classmark.lms.table import read_table
 
-_SUBMITTED = {"submitted", "submittedat", "submissiontime", "lastmodifiedsubmission"}
+MAX_PEOPLE = 50_000
 
 
-@dataclass(frozen=True)
-class Roster:
-    path: Path
-    people: list[Person]
-    times: dict[int, datetime]  # by line number
-
-
-def read_roster(path: Path, deadline: Deadline) -> Roster:
-    table = read_table(path, rate_header, PERSON_WANTED)
+def read_roster(path: Path) -> list[RosterEntry]:
+    """One entry for each person. A date that cannot be read is a warning on its entry."""
+    table = read_table(path, rate_header, PERSON_WANTED, ("roster", "student", "class"))
+    columns = find_columns(table)
     # Someone who is in two sections is listed twice.
-    people = {(tuple(p.ids.items()), p.name): p for p in reversed(read_people(table))}
+    people: dict[object, list[Listed]] = {}
+    for listed in list_people(table, columns):
+        people.setdefault((*listed.person.ids.items(), listed.person.name), []).append(listed)
     if not people:
         raise UserError(f"{path} lists nobody under its header.")
-    column = table.column(_SUBMITTED)
-    cells = [(p.line, p.line[column]) for p in people.values() if p.line[column] not in ("", "-")]
-    times = read_dates(table, cells if deadline.due else [], deadline.zone())
-    return Roster(path, list(reversed(people.values())), times)
+    if len(people) > MAX_PEOPLE:
+        raise UserError(
+            f"{path} lists {len(people):,} people, and a roster may have {MAX_PEOPLE:,}. "
+            "Give the list of this class alone."
+        )
+    cells = ((line.number, line[columns.submitted]) for line in table.lines)
+    times = read_dates({number: text for number, text in cells if not is_blank(text)})
+    dues = read_dates(columns.own_dues)
 
+    def entry(lines: list[Listed]) -> RosterEntry:
+        numbers = [line.number for line, _ in lines]
+        warnings = [columns.warnings[number] for number in numbers if number in columns.warnings]
 
-def with_roster(submissions: list[Submission], roster: Roster) -> list[Submission]:
-    """The submissions in their order, told what the roster knows, and then the missing."""
-    links = match(roster.people, submissions)
-    found = {link.submission.student: link.person for link in links}
-    members = Counter(link.submission.student for link in links)
-    known = []
-    for submission in submissions:
-        if (person := found.get(submission.student)) is None:
-            warning = f"No single line of {roster.path.name} fits this student."
-            known.append(replace(submission, warnings=(*submission.warnings, warning)))
-            continue
-        submitted = submission.submitted or roster.times.get(person.line.number)
-        if members[submission.student] == 1:  # a team keeps its own name
-            aliases = _others((*submission.aliases, *person.ids.values()), submission.student)
-            submission = replace(submission, name=person.name or submission.name, aliases=aliases)
-        known.append(replace(submission, submitted=submitted))
+        def latest(dates: dict[int, Period | ValueError], loss: str) -> Period | None:
+            periods = []
+            for number in numbers:
+                if isinstance(date := dates.get(number), ValueError):
+                    warnings.append(f"{path.name}, line {number}: {date}. {loss}.")
+                elif date:
+                    periods.append(date)
+            return max(periods, key=lambda period: period.start.timestamp(), default=None)
 
-    # The missing get the kind of id that the others have, so that late work finds its row.
-    usual = Counter(
-        column
-        for link in links
-        for column, text in link.person.ids.items()
-        if id_key(text) == id_key(link.submission.student)
-    )
-    present = {link.person.line.number for link in links}
-    for person in roster.people:
-        if person.line.number not in present:
-            column = max(person.ids, key=lambda column: usual[column], default=None)
-            student = person.name if column is None else person.ids[column]
-            source = person.lms if student == person.lms_id else ""
-            aliases = _others(tuple(person.ids.values()), student)
-            known.append(Submission(student, "", (), person.name, aliases, source=source))
-    return known
+        submitted = latest(times, "That time of handing in is not used")
+        due = latest(dues, "That extension or due date is not used; give it with --extensions")
+        groups = sorted({person.group for _, person in lines} - {""})
+        if len(groups) > 1:
+            warnings.append(
+                f"{path.name} gives several groups ({', '.join(groups)}); none is used."
+            )
+        return RosterEntry(
+            replace(lines[0].person, group=groups[0] if len(groups) == 1 else ""),
+            submitted.start if submitted else None,
+            submitted is not None and submitted.length == "day",
+            due.end if due else None,
+            tuple(dict.fromkeys(warnings)),
+        )
 
-
-def _others(ids: tuple[str, ...], student: str) -> tuple[str, ...]:
-    return tuple(text for text in dict.fromkeys(ids) if text != student)
+    return [entry(lines) for lines in people.values()]

@@ -5,16 +5,19 @@ It keeps the place of every cell, so that a sheet can be filled in with nothing 
 
 import codecs
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from functools import cache
+from itertools import chain, islice
 from pathlib import Path
 from unicodedata import normalize
 
 from classmark.errors import UserError
+from classmark.lms.workbook import is_workbook, read_workbook
 
 MAX_TABLE_BYTES = 50_000_000
+MAX_TABLE_LINES = 200_000
 _SEPARATORS = ",;\t|"
 _TITLE_ROWS = 30
 _LINE_END = re.compile(r"\r\n|\r|\n")
@@ -30,14 +33,17 @@ class Line:
         return self.cells[column] if column is not None and column < len(self.cells) else ""
 
 
+Rating = Callable[[Line, Line], int]  # how much a line, shown with the next, looks like a header
+
+
 @dataclass(frozen=True)
 class Table:
     path: Path
-    text: str
-    encoding: str
-    separator: str
     header: Line
     lines: list[Line]
+    text: str = ""  # empty for a workbook, which cannot be filled in
+    encoding: str = ""
+    separator: str = ""
 
     def columns(self, headings: Collection[str]) -> list[int]:
         return [i for i, cell in enumerate(self.header.cells) if heading(cell) in headings]
@@ -48,21 +54,24 @@ class Table:
     def error(self, line: Line, trouble: str) -> UserError:
         return UserError(f"{self.path}, line {line.number}: {trouble}.")
 
-    def filled(self, column: int, values: Mapping[int, str]) -> bytes:
-        """The file with new values in one column, which are given by line number."""
+    def filled(self, values: Mapping[int, Mapping[int, str]]) -> str:
+        """The text with new values, which are given by line number and then by column."""
         pieces, done = [], 0
         for line in self.lines:
-            if (value := values.get(line.number)) is None:
+            if not (new := values.get(line.number)):
                 continue
-            cells = list(islice(_cells(self.text, self.separator, line.start), column + 1))
-            start, end = cells[-1].span()
-            if absent := column + 1 - len(cells):
-                start = end
-            if self.separator in value or (not absent and cells[-1]["quoted"] is not None):
-                value = f'"{value}"'
-            pieces += [self.text[done:start], self.separator * absent, value]
-            done = end
-        return "".join([*pieces, self.text[done:]]).encode(self.encoding)
+            cells = list(islice(_cells(self.text, self.separator, line.start), max(new) + 1))
+            last = len(cells) - 1
+            for column, value in sorted(new.items()):
+                cell = cells[min(column, len(cells) - 1)]
+                start, absent = cell.start(), 0
+                if column >= len(cells):
+                    start, absent, last = cell.end(), column - last, column
+                if self.separator in value or (not absent and cell["quoted"] is not None):
+                    value = f'"{value}"'
+                pieces += [self.text[done:start], self.separator * absent, value]
+                done = cell.end()
+        return "".join([*pieces, self.text[done:]])
 
 
 def heading(cell: str) -> str:
@@ -71,35 +80,86 @@ def heading(cell: str) -> str:
 
 
 def read_number(cell: str) -> float | None:
-    """A number with a decimal point or comma. No table here has a use for thousands."""
-    plain = re.fullmatch(
-        r"\+?((?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d\d?)?)", normalize("NFKC", cell)
-    )
+    """A number with a decimal point or comma. Thousands are read only where decimals follow."""
+    cell = normalize("NFKC", cell)
+    if grouped := re.fullmatch(r"(\d{1,3}([., '’])\d{3}(?:\2\d{3})*)((?!\2)[.,]\d+)", cell):
+        cell = grouped[1].replace(grouped[2], "") + grouped[3]
+    plain = re.fullmatch(r"\+?((?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d\d?)?)", cell)
     return float(plain[1].replace(",", ".")) if plain else None
 
 
-def read_table(path: Path, rate: Callable[[Line, Line], int], wanted: str) -> Table:
-    """Read the table under the line that `rate`, shown it and the next, likes best as a header."""
-    text, encoding = _read_text(path)
-    best: tuple[tuple[int, int, int], str, Line] | None = None
+def read_table(path: Path, rate: Rating, wanted: str, titles: Collection[str] = ()) -> Table:
+    """Read the table under the line that `rate` likes best as a header.
+
+    Where several sheets of a workbook would do, one of the `titles` must be in one sheet's name.
+    """
+    try:
+        with path.open("rb") as stream:
+            content = stream.read(MAX_TABLE_BYTES + 1)
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}.") from None
+    if len(content) > MAX_TABLE_BYTES:
+        raise UserError(f"{path} is over {MAX_TABLE_BYTES // 1_000_000} MB, too large for a table.")
+    if is_workbook(content):
+        table = _from_workbook(path, content, rate, titles)
+    else:
+        table = _from_text(path, content, rate)
+    if table is None:
+        raise UserError(f"{path} has no header line with {wanted}.")
+    return table
+
+
+def _best_header(top: list[Line], rate: Rating) -> tuple[tuple[int, int, int], Line] | None:
+    rated = [
+        ((rating, sum(map(bool, line.cells)), -line.number), line)
+        for line, following in zip(top, [*top[1:], Line(0, [], 0)], strict=False)
+        if (rating := rate(line, following))
+    ]
+    return max(rated, key=lambda pair: pair[0], default=None)
+
+
+def _below(path: Path, header: Line, lines: Iterable[Line]) -> list[Line]:
+    body = (line for line in lines if line.number > header.number and line.cells != header.cells)
+    found = list(islice(body, MAX_TABLE_LINES + 1))
+    if len(found) > MAX_TABLE_LINES:
+        raise UserError(f"{path} has over {MAX_TABLE_LINES:,} lines, too many for one class.")
+    return found
+
+
+def _from_workbook(
+    path: Path, content: bytes, rate: Rating, titles: Collection[str]
+) -> Table | None:
+    tables = {}
+    for title, rows in read_workbook(path, content, MAX_TABLE_BYTES):
+        lines = (Line(number, cells, 0) for number, cells in rows)
+        top = list(islice(lines, _TITLE_ROWS))
+        if best := _best_header(top, rate):
+            tables[title] = Table(path, best[1], _below(path, best[1], chain(top, lines)))
+    fitting = [title for title, table in tables.items() if table.lines] or list(tables)[:1]
+    named = [title for title in fitting if any(word in heading(title) for word in titles)]
+    if len(named or fitting) > 1:
+        raise UserError(
+            f"{path} has several sheets that could be meant: {', '.join(map(repr, fitting))}. "
+            "Put all the lines on one sheet and hide the rest, or save the right one as CSV."
+        )
+    return tables[(named or fitting)[0]] if fitting else None
+
+
+def _from_text(path: Path, content: bytes, rate: Rating) -> Table | None:
+    text, encoding = _decode(path, content)
+    headers = []
     for separator in _SEPARATORS:
         top: list[Line] = []
         with suppress(UserError):  # the quotes may only make sense with another separator
             for line in islice(_lines(path, text, separator), _TITLE_ROWS):
                 top.append(line)
-        for line, following in zip(top, [*top[1:], Line(0, [], 0)], strict=False):
-            merit = rate(line, following), sum(map(bool, line.cells)), -line.number
-            if merit[0] and (best is None or merit > best[0]):
-                best = merit, separator, line
-    if best is None:
-        raise UserError(f"{path} has no header line with {wanted}.")
-    _, separator, header = best
-    lines = [
-        line
-        for line in _lines(path, text, separator)
-        if line.number > header.number and line.cells != header.cells
-    ]
-    table = Table(path, text, encoding, separator, header, lines)
+        if best := _best_header(top, rate):
+            headers.append((*best, separator))
+    if not headers:
+        return None
+    _, header, separator = max(headers, key=lambda found: found[0])
+    lines = _below(path, header, _lines(path, text, separator))
+    table = Table(path, header, lines, text, encoding, separator)
     for line in lines:
         if any(line.cells[len(header.cells) :]):
             raise table.error(
@@ -110,18 +170,9 @@ def read_table(path: Path, rate: Callable[[Line, Line], int], wanted: str) -> Ta
     return table
 
 
-def _read_text(path: Path) -> tuple[str, str]:
+def _decode(path: Path, content: bytes) -> tuple[str, str]:
     from charset_normalizer import from_bytes
 
-    try:
-        with path.open("rb") as stream:
-            content = stream.read(MAX_TABLE_BYTES + 1)
-    except OSError as error:
-        raise UserError(f"Cannot read {path}: {error.strerror}.") from None
-    if len(content) > MAX_TABLE_BYTES:
-        raise UserError(f"{path} is over {MAX_TABLE_BYTES // 1_000_000} MB, too large for a table.")
-    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise UserError(f"{path} is a workbook or a zip, not a text table. Save it as CSV.")
     found = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
     if found is None:
         raise UserError(f"{path} is not text in a known encoding. Save it as CSV in UTF-8.")
@@ -131,10 +182,13 @@ def _read_text(path: Path) -> tuple[str, str]:
     return content.decode(encoding), encoding
 
 
+@cache
+def _cell_pattern(separator: str) -> re.Pattern[str]:
+    return re.compile(rf'(?:[ ]*=?"(?P<quoted>(?:[^"]++|"")*+)")?(?P<bare>[^{separator}\r\n]*)')
+
+
 def _cells(text: str, separator: str, position: int) -> Iterator[re.Match[str]]:
-    pattern = re.compile(
-        rf'(?:[ ]*=?"(?P<quoted>(?:[^"]++|"")*+)")?(?P<bare>[^{separator}\r\n]*)',
-    )
+    pattern = _cell_pattern(separator)
     while cell := pattern.match(text, position):
         yield cell
         if not text.startswith(separator, cell.end()):
