@@ -3,45 +3,59 @@
 import sys
 import time
 from argparse import Namespace
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
-from classmark.assignment.deadline import with_options
+from classmark.assignment.deadline import read_options
+from classmark.errors import UserError
 from classmark.jobs.autograders import open_autograder
-from classmark.jobs.classes import Graded, Options, Summary, grade_class
+from classmark.jobs.classes import Graded, Options, Summary, grade_class, mark_told
+from classmark.lms.attempt import Delivery
 from classmark.terminal import printable_line
 
 _MOST_LISTED = 30
 
 
 def run(args: Namespace) -> int:
-    started = time.monotonic()
+    return grade(args, lambda out: nullcontext())
+
+
+def grade(args: Namespace, fetch: Callable[[Path], AbstractContextManager[Delivery | None]]) -> int:
+    """`fetch` is given the output folder, and brings any work that is not in the paths."""
+    started, named = time.monotonic(), Path(args.assignment)
+    deadline = read_options(
+        due=args.due, time_zone=args.time_zone, late_penalty=args.late_penalty, attempt=args.attempt
+    )
     with open_autograder(args.assignment, args.python) as autograder:
-        deadline = with_options(
-            autograder.deadline,
-            autograder.folder,
-            due=args.due,
-            time_zone=args.time_zone,
-            late_penalty=args.late_penalty,
-            extensions=args.extensions,
-            attempt=args.attempt,
-        )
-        named = Path(args.assignment)
         options = Options(
             Path(args.out or Path("grades", autograder.outline.name)),
             args.jobs,
             not args.unconfined,
-            deadline,
-            Path(args.roster) if args.roster else None,
             args.scheduler,
             args.python,
             (named,) if named.is_file() else (),
+            getattr(args, "layout", None),
+            deadline,
+            [Path(path) for path in args.roster],
+            [Path(path) for path in args.extensions],
+            dict(map(_choice, args.choose)),
+            args.same_name,
+            args.forget,
         )
-        summary = grade_class(
-            autograder, [Path(path) for path in args.paths], options, show_progress
-        )
+        paths = [Path(path) for path in getattr(args, "paths", ())]
+        with fetch(options.out) as delivery:
+            summary = grade_class(autograder, paths, options, show_progress, delivery)
     tell(summary, options.out, time.monotonic() - started)
     return 0
+
+
+def _choice(typed: str) -> tuple[str, int | None]:
+    student, _, number = typed.rpartition("=")
+    number = number.strip().lower()
+    if not student or not (number.isdecimal() or number == "auto"):
+        raise UserError(f"--choose takes STUDENT=N, such as s017=2, or STUDENT=auto; not {typed!r}.")
+    return student, int(number) if number.isdecimal() else None
 
 
 def show_progress(results: Iterable[Graded], total: int) -> Iterator[Graded]:
@@ -70,11 +84,15 @@ def tell(summary: Summary, out: Path, seconds: float) -> None:
     for protections in sorted(summary.protections):
         lines.append(f"Confined by {', '.join(protections)}." if protections else "Not confined.")
     lines += [f"No score for {count}: {status}" for status, count in summary.no_score.most_common()]
-    if moves := sorted(summary.moves, key=lambda move: move.student):
+    if summary.moves:
         lines.append("Grades that moved:")
-        lines += [f"  {m.student}: {_score(m.before)} -> {_score(m.after)}" for m in moves]
-    if summary.outdated:
-        names = ", ".join(summary.outdated[:_MOST_LISTED])
-        lines.append(f"Still graded by older checks, as their files have moved or changed: {names}")
+        lines += [
+            f"  {move.student}: {_score(move.before)} -> {_score(move.after)}, {move.cause}"
+            for move in summary.moves
+        ]
+    for heading, remarks in summary.remarks.items():
+        lines += [f"{heading}:", *(f"  {remark}" for remark in remarks[:_MOST_LISTED])]
+        lines += [f"  and {len(remarks) - _MOST_LISTED} more"] if remarks[_MOST_LISTED:] else []
     lines += [f"Grades: {out / 'grades.csv'}", f"Report: {summary.report}"]
-    print(*map(printable_line, lines), sep="\n")
+    print(*map(printable_line, lines), sep="\n", flush=True)
+    mark_told(out)

@@ -1,1 +1,1 @@
-"""Stored results, marks and their history."""
+"""An assignment's facts, results and marks, and the grades that follow from them."""

@@ -4,34 +4,50 @@ import secrets
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 from classmark.errors import UserError
 
 FILE_NAME = "gradebook.sqlite"
-FORMAT = 1
+FORMAT = 2
 APPLICATION = int.from_bytes(b"clmk")
 PATIENCE = 30  # seconds to wait for another writer
 
-# `result` comes last in its table so that the other columns are read without paging it in.
+# facts.py describes the records. A large blob comes last in its table, so that the other columns
+# are read without paging it in.
 TABLES = (
-    "book (outline BLOB NOT NULL, edition TEXT NOT NULL, revision TEXT NOT NULL)",
-    """students (student TEXT PRIMARY KEY, submission BLOB NOT NULL, wanted TEXT,
-        revision TEXT NOT NULL)""",
-    """results (student TEXT PRIMARY KEY REFERENCES students, key TEXT NOT NULL,
-        retry INTEGER NOT NULL, auto REAL, summary BLOB NOT NULL, result BLOB NOT NULL)""",
-    """marks (student TEXT REFERENCES students, question TEXT, mark BLOB NOT NULL,
-        PRIMARY KEY (student, question))""",
+    """book (edition TEXT NOT NULL, revision TEXT NOT NULL, conditions TEXT,
+        told INTEGER NOT NULL, origin TEXT NOT NULL, rules BLOB NOT NULL, outline BLOB NOT NULL)""",
+    "senders (number INTEGER PRIMARY KEY, record BLOB NOT NULL)",
+    """receipts (number INTEGER PRIMARY KEY, sender INTEGER NOT NULL, record BLOB NOT NULL,
+        forgotten INTEGER NOT NULL)""",
+    """roster (number INTEGER PRIMARY KEY, sheet TEXT NOT NULL, listing INTEGER NOT NULL,
+        record BLOB NOT NULL)""",
+    "files (digest TEXT PRIMARY KEY, content BLOB NOT NULL)",
+    """results (work TEXT PRIMARY KEY, conditions TEXT NOT NULL, retry INTEGER NOT NULL,
+        status TEXT NOT NULL, auto REAL, summary BLOB NOT NULL, result BLOB NOT NULL)""",
+    """marks (holder TEXT, question TEXT, basis TEXT, version INTEGER NOT NULL, mark BLOB NOT NULL,
+        PRIMARY KEY (holder, question, basis))""",
     """rubric (id INTEGER PRIMARY KEY, question TEXT NOT NULL, text TEXT NOT NULL,
         points REAL NOT NULL, removed INTEGER NOT NULL DEFAULT 0,
         outline_text TEXT, outline_points REAL)""",
     """changes (id INTEGER PRIMARY KEY, student TEXT, who TEXT NOT NULL, time TEXT NOT NULL,
         why TEXT NOT NULL, question TEXT NOT NULL, before REAL, after REAL,
-        detail TEXT NOT NULL)""",
+        detail TEXT NOT NULL, holder TEXT)""",
     "postings (origin TEXT, key TEXT, record BLOB NOT NULL, PRIMARY KEY (origin, key))",
+    # The rest is the class list, as it follows from the facts. `total` is the last one logged, and
+    # `cause` says what has happened since, while the work waits to be graded.
+    """students (student TEXT PRIMARY KEY, revision TEXT NOT NULL, work TEXT NOT NULL, wanted TEXT,
+        holder TEXT NOT NULL, scored INTEGER NOT NULL, total REAL, cause TEXT NOT NULL,
+        submission BLOB NOT NULL, member TEXT NOT NULL)""",
+    """holders (student TEXT REFERENCES students ON DELETE CASCADE, place INTEGER,
+        holder TEXT NOT NULL, PRIMARY KEY (student, place)) WITHOUT ROWID""",
+    """attempts (student TEXT REFERENCES students ON DELETE CASCADE, number INTEGER,
+        work TEXT NOT NULL, attempt BLOB NOT NULL, PRIMARY KEY (student, number))""",
 )
+_INDEXED = {"changes": "holder", "marks": "version", "holders": "holder", "attempts": "work"}
 
 
 def fresh_revision() -> str:
@@ -60,14 +76,15 @@ class Database:
                 version = self.value("PRAGMA user_version")
             elif create:
                 application = APPLICATION
-                self._make_tables()
+                self.make_tables()
             else:
                 raise no_gradebook(self.path.parent)
         if application != APPLICATION:
             raise self._foreign()
-        if version != FORMAT:
+        self.version: int = version
+        if not 1 <= version <= FORMAT:
             raise UserError(
-                f"{self.path} has format {version}, and this classmark reads format {FORMAT}. "
+                f"{self.path} has format {version}, and this classmark reads up to {FORMAT}. "
                 "Upgrade classmark to open it."
             )
         with self._explained():
@@ -88,10 +105,11 @@ class Database:
                     raise
                 time.sleep(0.01)
 
-    def _make_tables(self) -> None:
+    def make_tables(self) -> None:
         for table in TABLES:
             self.run(f"CREATE TABLE {table}")
-        self.run("CREATE INDEX changes_by_student ON changes (student)")
+        for table, column in _INDEXED.items():
+            self.run(f"CREATE INDEX {table}_by_{column} ON {table} ({column})")
         self.run(f"PRAGMA application_id = {APPLICATION}")
         self.run(f"PRAGMA user_version = {FORMAT}")
 
@@ -126,6 +144,9 @@ class Database:
         With `sync` it outlives a power cut too: worth the wait for a person's marks, though not
         for results, which can be computed again.
         """
+        if self._connection.in_transaction:
+            yield
+            return
         with self._explained():
             self.run(f"PRAGMA synchronous = {'FULL' if sync else 'NORMAL'}")
             with self._transaction("IMMEDIATE"):
@@ -155,6 +176,11 @@ class Database:
         return UserError(
             f"{self.path} is not a classmark gradebook. Move it away, or use another folder."
         )
+
+    def copy_to(self, path: Path) -> None:
+        """What has been committed, through a connection that is in no transaction."""
+        with closing(sqlite3.connect(self.path)) as source, closing(sqlite3.connect(path)) as copy:
+            source.backup(copy)
 
     def close(self) -> None:
         self._connection.close()

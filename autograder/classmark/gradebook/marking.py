@@ -5,19 +5,19 @@ from contextlib import contextmanager
 from math import isfinite
 from typing import Literal
 
-from msgspec import Struct, json, msgpack
+from msgspec import Struct
 from msgspec.structs import replace
 
 from classmark.errors import UserError
 from classmark.gradebook.history import Change, now, record
+from classmark.gradebook.marks import Judged, judged, store_mark
 from classmark.gradebook.rubric import Conflict, Rubric
 from classmark.gradebook.scoring import (
-    AnswerDigest,
     Judgement,
     RubricEntry,
     StoredMark,
-    basis_of,
     points_for,
+    starts_from_full,
 )
 from classmark.gradebook.store import Gradebook
 from classmark.gradebook.submission import Submission
@@ -27,10 +27,6 @@ LONGEST_COMMENT = 20_000
 State = Literal[
     "unmarked", "stale", "marked", "blank", "automatic", "ungraded", "missing", "pending"
 ]
-
-_HAS_SCORES = """auto IS NOT NULL OR EXISTS (SELECT 1 FROM marks AS given
-    WHERE given.student = students.student
-    AND json_extract(CAST(given.mark AS TEXT), '$.judgement.points') IS NOT NULL)"""
 
 
 class MarkStatus(Struct, frozen=True):
@@ -48,7 +44,7 @@ class Marking:
     """The marks on one question: a written one, or an automatic one that staff may override."""
 
     def __init__(self, book: Gradebook, question: str) -> None:
-        self._database = book.database
+        self._book, self._database = book, book.database
         questions = {listed.name: listed for listed in book.outline.questions}
         if question not in questions:
             raise UserError(f"The assignment has no question {question!r}.")
@@ -63,21 +59,18 @@ class Marking:
     def rubric(self) -> Iterator[Rubric]:
         """The rubric, to change."""
         with self._database.writing(sync=True):
+            last = self._database.value("SELECT coalesce(max(id), 0) FROM changes")
             yield self._rubric
+            edited = "SELECT student FROM changes WHERE id > ? AND student IS NOT NULL"
+            for (student,) in self._database.run(edited, last).fetchall():
+                self._book.settle(student)
 
     def statuses(self, student: str | None = None) -> list[MarkStatus]:
         """The whole class, or one student."""
-        only = () if student is None else (student,)
         with self._database.reading():
-            items = self._rubric.items()
-            found = self._database.run(
-                f"SELECT submission, key = wanted, {_HAS_SCORES}, summary, mark FROM students "
-                "LEFT JOIN results USING (student) "
-                "LEFT JOIN marks ON marks.student = students.student AND question = ? "
-                + ("WHERE students.student = ?" if only else "ORDER BY students.student"),
-                *(self.question.name, *only),
-            )
-            return [self._status(items, *columns) for columns in found]
+            items = self._rubric.items(removed_too=True)
+            found = judged(self._database, self.question, student)
+            return [self._status(items, one) for one in found]
 
     def status(self, student: str) -> MarkStatus:
         found = self.statuses(student)
@@ -85,27 +78,12 @@ class Marking:
             raise UserError(f"There is no student {student!r} in this gradebook.")
         return found[0]
 
-    def _status(
-        self,
-        items: dict[int, RubricEntry],
-        enrolled: bytes,
-        current: bool,
-        has_scores: bool,
-        summary: bytes | None,
-        stored: bytes | None,
-    ) -> MarkStatus:
+    def _status(self, items: dict[int, RubricEntry], one: Judged) -> MarkStatus:
         question = self.question
-        submission = json.decode(enrolled, type=Submission)
-        work = (
-            msgpack.decode(summary, type=dict[str, AnswerDigest]).get(question.name)
-            if summary
-            else None
-        )
-        mark = json.decode(stored, type=StoredMark) if stored else StoredMark()
-        basis = basis_of(question, work, submission)
-        points = points_for(question, mark.judgement, items)
+        submission, current, has_scores, work, basis, mark = one
+        points = points_for(question, mark, items)
         state: State
-        if submission.parts and not current:
+        if submission.files and not current:
             state = "pending"
         elif points is not None:
             state = "marked" if mark.basis == basis else "stale"
@@ -113,7 +91,7 @@ class Marking:
             # The student's total waits for this question, though there is no answer on file.
             state = "unmarked" if question.kind == "written" else "ungraded"
         elif work is None:
-            state = "ungraded" if submission.parts else "missing"
+            state = "ungraded" if submission.files else "missing"
         elif question.kind == "written":
             state, points = "unmarked" if work.score is None else "blank", work.score
         else:
@@ -139,25 +117,18 @@ class Marking:
                 return before
             if seen and seen[0] != before.mark.version:
                 raise Conflict(f"{before.mark.who} changed this mark in another tab or window.")
-            self._check(judgement)
-            mark = StoredMark(judgement, before.basis, who, now(), before.mark.version + 1)
-            database.run(
-                "REPLACE INTO marks VALUES (?, ?, ?)",
-                *(student, self.question.name, json.encode(mark)),
-            )
-            after = self.status(student)
+            self._check(judgement, before.mark.judgement)
+            rubric = self._rubric.items(removed_too=True)
+            from_full = starts_from_full(judgement.items, before.mark, rubric)
+            mark = StoredMark(judgement, before.basis, who, now(), from_full=from_full)
             why = judgement.reason.strip() or self._describe(before.mark.judgement, judgement)
-            change = Change(
-                who,
-                mark.when,
-                why,
-                self.question.name,
-                before.points,
-                after.points,
-                judgement.comment,
-            )
-            record(database, student, change)
-        return after
+            for was in store_mark(database, self.question, before.submission, mark):
+                member = was.submission.student
+                points = self._status(rubric, was).points, self.status(member).points
+                change = Change(who, mark.when, why, self.question.name, *points, judgement.comment)
+                record(database, member, change)
+                self._book.settle(member)
+            return self.status(student)
 
     def _describe(self, old: Judgement, new: Judgement) -> str:
         if old == new:
@@ -166,14 +137,14 @@ class Marking:
             return "comment changed"
         if not new.counts:
             return "mark taken back"
-        items = self._rubric.items()
+        items = self._rubric.items(removed_too=True)
         return "; ".join(items[item].text for item in new.items) or "marked"
 
-    def _check(self, judgement: Judgement) -> None:
+    def _check(self, judgement: Judgement, before: Judgement) -> None:
         question, points = self.question, judgement.points
         if max(len(judgement.comment), len(judgement.reason)) > LONGEST_COMMENT:
             raise UserError(f"A comment or reason holds at most {LONGEST_COMMENT:,} characters.")
-        if not set(judgement.items) <= self._rubric.items().keys():
+        if not set(judgement.items) <= {*self._rubric.items(), *before.items}:
             raise Conflict("A ticked rubric item was removed elsewhere.")
         if points is not None and not (
             isfinite(points) if judgement.items else 0 <= points <= question.points

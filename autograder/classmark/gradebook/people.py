@@ -34,3 +34,13 @@ class Extension(Struct, frozen=True, omit_defaults=True):
     until: datetime | None = None
     days: float = 0  # by the wall clock
     hours: float = 0  # as they elapse, whatever the clocks do
+
+
+def combined(first: Person, second: Person) -> Person:
+    """All the ids of one person. For the name and the group, the second has the last word."""
+    ids = dict(first.ids)
+    for kind, text in second.ids.items():
+        if text not in ids.values():
+            ids[f"{kind} {len(ids)}" if kind in ids else kind] = text
+    lms_ids = first.lms_ids | second.lms_ids
+    return Person(ids, second.name or first.name, lms_ids, second.group or first.group)

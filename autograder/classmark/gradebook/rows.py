@@ -1,5 +1,7 @@
 """A student's row: the automatic result together with what staff have added."""
 
+from datetime import datetime
+
 from msgspec import Struct
 
 from classmark.gradebook.submission import Submission
@@ -18,6 +20,19 @@ class Mark(Struct, frozen=True):
     stale: bool  # the answer has changed since
 
 
+class AttemptRow(Struct, frozen=True, omit_defaults=True):
+    number: int
+    receipts: tuple[int, ...]  # of the downloads that held it, the last first
+    work: str
+    file: str
+    place: str
+    submitted: datetime | None = None
+    late: str = ""
+    chosen: bool = False  # by staff, whatever the rule says
+    auto: float | None = None
+    status: str = ""  # empty until it has been graded under the current checks
+
+
 class Row(Struct, frozen=True):
     submission: Submission
     result: Result
@@ -30,3 +45,4 @@ class Row(Struct, frozen=True):
     unmarked: tuple[str, ...]  # questions that wait for a mark, or whose mark or override is stale
     status: str
     revision: str  # changes whenever anything else in the row does
+    attempts: tuple[AttemptRow, ...] = ()  # all that are on file, oldest first

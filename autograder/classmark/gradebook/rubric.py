@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from math import isfinite
 
-from msgspec import json
-
 from classmark.errors import UserError
 from classmark.gradebook.database import Database
 from classmark.gradebook.history import Change, now, record
+from classmark.gradebook.marks import judged
 from classmark.gradebook.scoring import RubricEntry, StoredMark, points_for
 from classmark.results import QuestionOutline
 
@@ -25,10 +24,11 @@ class Rubric:
         self._database = database
         self._question = question
 
-    def items(self) -> dict[int, RubricEntry]:
+    def items(self, *, removed_too: bool = False) -> dict[int, RubricEntry]:
+        """A mark on an attempt that does not count now may have an item that was removed."""
         found = self._database.run(
-            "SELECT id, text, points FROM rubric WHERE question = ? AND NOT removed ORDER BY id",
-            self._question.name,
+            "SELECT id, text, points FROM rubric WHERE question = ? AND removed <= ? ORDER BY id",
+            *(self._question.name, removed_too),
         )
         return {columns[0]: RubricEntry(*columns) for columns in found}
 
@@ -55,7 +55,7 @@ class Rubric:
         self._log(None, who, why, seen.points, points, edited.text)
         after = before | {seen.id: edited}
         for student, mark in self._holders(seen.id):
-            old, new = (points_for(self._question, mark.judgement, it) for it in (before, after))
+            old, new = (points_for(self._question, mark, it) for it in (before, after))
             self._log(student, who, why, old, new, edited.text)
 
     def remove(self, seen: RubricEntry, who: str) -> None:
@@ -98,19 +98,14 @@ class Rubric:
         )
 
     def _unchanged(self, seen: RubricEntry) -> dict[int, RubricEntry]:
-        items = self.items()
-        if items.get(seen.id) != seen:
+        if self.items().get(seen.id) != seen:
             raise Conflict("This rubric item was changed elsewhere.")
-        return items
+        return self.items(removed_too=True)
 
     def _holders(self, item: int) -> Iterator[tuple[str, StoredMark]]:
-        found = self._database.run(
-            "SELECT student, mark FROM marks WHERE question = ?", self._question.name
-        )
-        for student, stored in found:
-            mark = json.decode(stored, type=StoredMark)
-            if item in mark.judgement.items:
-                yield student, mark
+        for one in judged(self._database, self._question):
+            if item in one.mark.judgement.items:
+                yield one.submission.student, one.mark
 
     def _log(
         self,

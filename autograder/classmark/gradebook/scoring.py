@@ -1,12 +1,12 @@
 """The rules that turn a result and the staff's marks into a student's scores."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from hashlib import sha256
 from math import fsum
 
 from msgspec import Struct, msgpack
 
-from classmark.gradebook.rows import Mark, Row
+from classmark.gradebook.rows import AttemptRow, Mark, Row
 from classmark.gradebook.submission import Submission
 from classmark.results import GRADED, Outline, QuestionOutline, Result
 
@@ -40,7 +40,8 @@ class StoredMark(Struct, frozen=True):
     basis: str = ""  # what was judged; see `basis_of`
     who: str = ""
     when: str = ""
-    version: int = 0
+    version: int = 0  # grows with every mark in the book
+    from_full: bool = False  # the ticked items come off full points; see `starts_from_full`
 
 
 class AnswerDigest(Struct, frozen=True, array_like=True):
@@ -70,23 +71,35 @@ def _fingerprint(*parts: object) -> str:
 
 def basis_of(question: QuestionOutline, work: AnswerDigest | None, submission: Submission) -> str:
     """What a mark rests on. Once this changes, the mark is stale."""
-    if work:
-        return f"{work.fingerprint}/{question.points:g}"
-    # Of work that could not be read, all we know is what was handed in, and when.
-    names = [part.name for part in submission.parts]
-    return f"{_fingerprint(names, submission.attempt, submission.submitted)}/{question.points:g}"
+    # Of work that could not be read, all we know is which files were handed in.
+    return f"{work.fingerprint if work else submission.work}/{question.points:g}"
+
+
+def starts_from_full(
+    items: Sequence[int], before: StoredMark, rubric: Mapping[int, RubricEntry]
+) -> bool:
+    """Deductions alone come off full points.
+
+    That is settled as they are ticked, so that editing an item later moves a mark only by as much.
+    """
+    added = [rubric[item].points for item in items if item not in before.judgement.items]
+    if len(added) < len(items) and before.from_full:
+        return all(points <= 0 for points in added)
+    ticked = [rubric[item].points for item in items]
+    unchanged = set(items) == set(before.judgement.items)
+    return not unchanged and bool(ticked) and max(ticked) <= 0 and min(ticked) < 0
 
 
 def points_for(
-    question: QuestionOutline, judgement: Judgement, rubric: Mapping[int, RubricEntry]
+    question: QuestionOutline, mark: StoredMark, rubric: Mapping[int, RubricEntry]
 ) -> float | None:
+    judgement = mark.judgement
     if not judgement.counts:
         return None
-    ticked = [rubric[item].points for item in judgement.items]
     start = judgement.points
     if start is None:
-        only_deductions = max(ticked) <= 0 and min(ticked) < 0
-        start = question.points if only_deductions else 0.0
+        start = question.points if mark.from_full else 0.0
+    ticked = [rubric[item].points for item in judgement.items]
     return min(max(_sum([start, *ticked]), 0.0), float(question.points))
 
 
@@ -95,21 +108,24 @@ def _sum(points: Iterable[float | None]) -> float:
 
 
 def build_row(
-    outline: Outline, submission: Submission, result: Result, marks: dict[str, Mark], revision: str
+    outline: Outline,
+    submission: Submission,
+    result: Result,
+    summary: Mapping[str, AnswerDigest],
+    marks: dict[str, Mark],
+    revision: str,
+    attempts: tuple[AttemptRow, ...],
 ) -> Row:
-    unaided = {question.name: question.score for question in result.questions}
-    unaided |= {
-        answer.name: 0.0 for answer in result.answers if not (answer.text.strip() or answer.images)
-    }
+    """Of the result, only the status and the automatic total are used."""
+    unaided = {name: work.score for name, work in summary.items()}
     scores = {
         name: marks[name].points if name in marks else unaided.get(name)
         for name in (question.name for question in outline.questions)
     }
     auto = _automatic_total(outline, result, scores, unaided)
     if auto is None or result.status == NOT_GRADED_YET:
-        return Row(
-            submission, result, marks, scores, None, None, None, None, (), result.status, revision
-        )
+        unscored = None, None, None, None
+        return Row(submission, result, marks, scores, *unscored, (), result.status, revision, attempts)
 
     written = {q.name: scores[q.name] for q in outline.questions if q.kind == "written"}
     nothing_marked = written and all(score is None for score in written.values())
@@ -121,10 +137,8 @@ def build_row(
         for name, score in scores.items()
         if (marks[name].stale if name in marks else name in written and score is None)
     )
-    total = _sum([earned, -penalty])
-    return Row(
-        submission, result, marks, scores, auto, manual, penalty, total, unmarked, GRADED, revision
-    )
+    sums = auto, manual, penalty, _sum([earned, -penalty])
+    return Row(submission, result, marks, scores, *sums, unmarked, GRADED, revision, attempts)
 
 
 def _automatic_total(

@@ -1,22 +1,24 @@
-"""The gradebook: who is in the class, what the grader found, and what staff have added."""
+"""The gradebook: its class list, what the grader found, and what staff have added."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterator
+from datetime import datetime
 from pathlib import Path
 from typing import Self
 
-from msgspec import Struct, json, msgpack
+from msgspec import json, msgpack
 from msgspec.structs import replace
 
 from classmark.errors import UserError
-from classmark.gradebook.database import FILE_NAME, Database, fresh_revision, no_gradebook
+from classmark.gradebook.database import FILE_NAME, FORMAT, Database, fresh_revision, no_gradebook
+from classmark.gradebook.facts import Facts, Received
 from classmark.gradebook.history import Change, changes, login_name, now, record
-from classmark.gradebook.rows import Mark, Row
+from classmark.gradebook.marks import IS_CURRENT, marks_of, read_summary, standing
+from classmark.gradebook.rows import AttemptRow, Mark, Row
 from classmark.gradebook.rubric import Rubric
 from classmark.gradebook.scoring import (
     MISSING,
     NOT_GRADED_YET,
     AnswerDigest,
-    StoredMark,
     basis_of,
     build_row,
     points_for,
@@ -26,14 +28,6 @@ from classmark.gradebook.submission import Submission
 from classmark.results import Outline, Result
 
 
-class ScoreChange(Struct, frozen=True):
-    """An automatic score that changed. None stands for work that could not be graded."""
-
-    student: str
-    before: float | None
-    after: float | None
-
-
 class Gradebook:
     """One assignment's book. Each thread or process opens its own."""
 
@@ -41,6 +35,14 @@ class Gradebook:
         self.database = database
         self._edition = ""
         self._outline: Outline
+        if database.version < FORMAT:
+            from classmark.gradebook.migration import migrate
+
+            try:
+                migrate(self)
+            except BaseException:
+                self.close()
+                raise
 
     @classmethod
     def open(cls, folder: Path) -> Self:
@@ -49,31 +51,29 @@ class Gradebook:
         return cls(Database(folder / FILE_NAME, create=False))
 
     @classmethod
-    def create(cls, folder: Path, outline: Outline) -> Self:
-        """Open the folder's gradebook, or make one, and bring its outline up to date."""
-        book = cls(Database(folder / FILE_NAME, create=True))
-        try:
-            book._adopt(outline)
-        except BaseException:
-            book.close()
-            raise
-        return book
+    def create(cls, folder: Path) -> Self:
+        """Open the folder's gradebook, or make one, which has no outline until it adopts one."""
+        return cls(Database(folder / FILE_NAME, create=True))
 
-    def _adopt(self, outline: Outline) -> None:
+    def adopt(self, outline: Outline) -> bool:
+        """Bring the outline and its rubrics up to date, and tell whether that changed anything."""
         database, encoded = self.database, json.encode(outline)
         with database.writing():
             stored = database.value("SELECT outline FROM book")
             if stored == encoded:
-                return
-            if stored and self.outline.name != outline.name:
+                return False
+            if stored is None:
+                database.run("INSERT INTO book VALUES ('', '', NULL, 0, '', '{}', '')")
+            elif self.outline.name != outline.name:
                 raise UserError(
                     f"{database.path.parent} holds the grades of {self.outline.name}, not "
                     f"{outline.name}. Choose another folder with --out."
                 )
-            database.run("DELETE FROM book")
-            database.run("INSERT INTO book VALUES (?, ?, ?)", encoded, *[fresh_revision()] * 2)
+            database.run("UPDATE book SET outline = ?, edition = ?", encoded, fresh_revision())
+            database.touch()
             for question in outline.questions:
                 Rubric(database, question).follow_outline(login_name())
+        return True
 
     def close(self) -> None:
         self.database.close()
@@ -101,85 +101,71 @@ class Gradebook:
         with self.database.reading():
             return str(self.database.value("SELECT revision FROM book"))
 
-    def enrol(
-        self, submissions: Iterable[Submission], keys: Mapping[str, str] | None = None
-    ) -> None:
-        """Add or update students; those from earlier runs stay.
+    @property
+    def origin(self) -> str:
+        """The address that the class was pulled from, or nothing."""
+        with self.database.reading():
+            return self.database.value("SELECT origin FROM book") or ""
 
-        `keys` says which result each student should have. Until that one is stored the row reads
-        "not graded yet", so that an interrupted run never shows an old score for new work.
-        Without a key, only another attempt or time of handing in sets the old result aside.
-        """
-        database = self.database
-        with database.writing():
-            for submission in submissions:
-                student = submission.student
-                stored, was_wanted = database.run(
-                    "SELECT submission, wanted FROM students WHERE student = ?", student
-                ).fetchone() or (None, None)
-                wanted = (keys or {}).get(student, was_wanted)
-                if stored is not None:
-                    old = json.decode(stored, type=Submission)
-                    if old.parts and not submission.parts:
-                        aliases = tuple(dict.fromkeys(old.aliases + submission.aliases))
-                        submission = replace(old, name=submission.name or old.name, aliases=aliases)
-                        wanted = was_wanted
-                    elif student not in (keys or {}) and _other_work(old, submission):
-                        wanted = ""
-                encoded = json.encode(submission)
-                if (encoded, wanted) != (stored, was_wanted):
-                    database.run(
-                        "INSERT INTO students VALUES (?, ?, ?, '') ON CONFLICT (student) "
-                        "DO UPDATE SET submission = excluded.submission, wanted = excluded.wanted",
-                        *(student, encoded, wanted),
-                    )
-                    database.touch(student)
+    def known_attempts(self, lms: str) -> set[tuple[str, datetime]]:
+        """The id and time of each attempt from this LMS whose files are kept."""
+        with self.database.reading():
+            if self.database.value("SELECT rules FROM book") is None:
+                return set()
+            facts = Facts(self.database)
+        return {
+            (facts.senders[sender].id, received.submitted)
+            for _, sender, received, forgotten in facts.receipts.values()
+            if facts.senders[sender].source == lms and received.submitted and not forgotten
+            if all(received.files.values())
+        }
 
-    def withdraw_missing(self, roster: Collection[str]) -> None:
-        """Drop those who handed in nothing, have no mark, and are no longer on the roster."""
-        database = self.database
-        with database.writing():
-            idle = database.run(
-                "SELECT student FROM students WHERE wanted IS NULL AND student NOT IN "
-                "(SELECT student FROM results UNION SELECT student FROM marks)"
-            ).fetchall()
-            for (student,) in idle:
-                if student not in roster:
-                    database.run("DELETE FROM students WHERE student = ?", student)
-                    database.touch()
+    def received(self, attempt: AttemptRow) -> Received:
+        with self.database.reading():
+            query = "SELECT record FROM receipts WHERE number = ?"
+            return json.decode(self.database.value(query, attempt.receipts[0]), type=Received)
 
     def submissions(self) -> list[Submission]:
         with self.database.reading():
             found = self.database.run("SELECT submission FROM students ORDER BY student")
             return [json.decode(stored, type=Submission) for (stored,) in found]
 
-    def keys(self) -> dict[str, str]:
-        """The key of each stored result that is current and need not be tried again."""
+    def graded_under(self, conditions: str) -> set[str]:
+        """The works whose result is current, and need not be tried again."""
         with self.database.reading():
-            return dict(
-                self.database.run(
-                    "SELECT student, key FROM results JOIN students USING (student) "
-                    "WHERE key = wanted AND NOT retry"
-                )
-            )
+            query = "SELECT work FROM results WHERE conditions = ? AND NOT retry"
+            return {work for (work,) in self.database.run(query, conditions)}
 
-    def store(self, student: str, key: str, result: Result) -> ScoreChange | None:
-        """Keep an enrolled student's result, at once. Tell if it moves the automatic score."""
+    def store(self, work: str, result: Result) -> None:
+        """Keep a result at once, for everyone who handed in these files."""
         database = self.database
         summary, encoded = msgpack.encode(summarise(result)), msgpack.encode(result)
         with database.writing():
-            earlier = database.run("SELECT auto FROM results WHERE student = ?", student).fetchone()
             database.run(
-                "REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?)",
-                *(student, key, result.retry, result.auto, summary, encoded),
+                "REPLACE INTO results SELECT ?, coalesce(conditions, ''), ?, ?, ?, ?, ? FROM book",
+                *(work, result.retry, result.status, result.auto, summary, encoded),
             )
-            database.run("UPDATE students SET wanted = ? WHERE student = ?", key, student)
-            database.touch(student)
-            if earlier is None or earlier[0] == result.auto:
-                return None
-            why = "graded again" if result.auto is not None else f"graded again: {result.status}"
-            record(database, student, Change(login_name(), now(), why, "", earlier[0], result.auto))
-        return ScoreChange(student, earlier[0], result.auto)
+            owners = database.run("SELECT DISTINCT student FROM attempts WHERE work = ?", work)
+            for (student,) in owners.fetchall():
+                database.touch(student)
+                self.settle(student, "graded again")
+
+    def settle(self, student: str, cause: str = "") -> None:
+        """Log the student's total if it has moved. With no cause, a mark's own entry tells why."""
+        database, row = self.database, self.row(student, brief=True)
+        if row.status == NOT_GRADED_YET:
+            return
+        scored, before, earlier_cause = database.run(
+            "SELECT scored, total, cause FROM students WHERE student = ?", student
+        ).fetchone()
+        if cause and scored and before != row.total:
+            why = earlier_cause or cause
+            why += f": {row.status}" if row.total is None else ""
+            record(database, student, Change(login_name(), now(), why, "", before, row.total))
+        database.run(
+            "UPDATE students SET scored = ?, total = ?, cause = '' WHERE student = ?",
+            *(bool(scored or row.submission.files or row.marks), row.total, student),
+        )
 
     def revisions(self) -> dict[str, str]:
         with self.database.reading():
@@ -190,7 +176,7 @@ class Gradebook:
                 )
             )
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self, *, brief: bool = False) -> Iterator[Row]:
         """Every row, in order of student, with one result in memory at a time."""
         following = "SELECT min(student) FROM students"
         student: tuple[str, ...] = ()
@@ -199,55 +185,67 @@ class Gradebook:
                 found = self.database.value(following, *student)
                 if found is None:
                     return
-                row = self.row(found)
+                row = self.row(found, brief=brief)
             yield row
             following, student = "SELECT min(student) FROM students WHERE student > ?", (found,)
 
-    def row(self, student: str) -> Row:
+    def row(self, student: str, *, brief: bool = False) -> Row:
+        """A brief row's result has only its status and its automatic total."""
         with self.database.reading():
             outline = self.outline
             found = self.database.run(
-                "SELECT submission, revision, summary, CASE WHEN key = wanted THEN result END "
-                "FROM students LEFT JOIN results USING (student) WHERE student = ?",
+                f"SELECT submission, revision, {IS_CURRENT}, status, auto, retry, summary, "
+                f"{'NULL' if brief else 'result'} FROM students LEFT JOIN results USING (work) "
+                "WHERE student = ?",
                 student,
             ).fetchone()
             if found is None:
                 raise UserError(f"There is no student {student!r} in this gradebook.")
-            stored, revision, summary, encoded = found
-            submission = json.decode(stored, type=Submission)
-            marks = self._marks(outline, submission, summary)
-        if encoded is None:
-            result = Result(NOT_GRADED_YET if submission.parts else MISSING)
+            stored, revision, current, status, auto, retry, digests, encoded = found
+            submission, summary = json.decode(stored, type=Submission), read_summary(digests)
+            marks, attempts = self._marks(outline, submission, summary), self._attempts(student)
+        if not current:
+            result, summary = Result(NOT_GRADED_YET if submission.files else MISSING), {}
+        elif brief:
+            result = Result(status, auto, retry=bool(retry))
         else:
             result = msgpack.decode(encoded, type=Result)
-        return build_row(outline, submission, result, marks, self._edition + revision)
+        revision = self._edition + revision
+        return build_row(outline, submission, result, summary, marks, revision, attempts)
+
+    def _attempts(self, student: str) -> tuple[AttemptRow, ...]:
+        found = self.database.run(
+            "SELECT attempt, auto, coalesce(status, '') FROM attempts JOIN students USING (student) "
+            f"LEFT JOIN results ON results.work = attempts.work AND {IS_CURRENT} "
+            "WHERE student = ? ORDER BY number",
+            student,
+        )
+        return tuple(
+            replace(json.decode(stored, type=AttemptRow), auto=auto, status=status)
+            for stored, auto, status in found
+        )
 
     def _marks(
-        self, outline: Outline, submission: Submission, summary: bytes | None
+        self, outline: Outline, submission: Submission, summary: dict[str, AnswerDigest]
     ) -> dict[str, Mark]:
-        stored = dict(
-            self.database.run(
-                "SELECT question, mark FROM marks WHERE student = ?", submission.student
-            )
-        )
-        work = msgpack.decode(summary, type=dict[str, AnswerDigest]) if summary and stored else {}
-        marks = {}
+        stored, marks = marks_of(self.database, submission.student), {}
         for question in outline.questions:
             if question.name not in stored:
                 continue
-            mark = json.decode(stored[question.name], type=StoredMark)
+            basis = basis_of(question, summary.get(question.name), submission)
+            mark = standing(stored[question.name], basis)
             judgement = mark.judgement
-            rubric = Rubric(self.database, question).items() if judgement.items else {}
-            points = points_for(question, judgement, rubric)
-            if points is not None:
+            rubric = Rubric(self.database, question)
+            items = rubric.items(removed_too=True) if judgement.items else {}
+            if (points := points_for(question, mark, items)) is not None:
                 marks[question.name] = Mark(
                     points,
                     judgement.comment,
-                    tuple(rubric[item].text for item in judgement.items),
+                    tuple(items[item].text for item in judgement.items),
                     judgement.reason,
                     mark.who,
                     mark.when,
-                    stale=mark.basis != basis_of(question, work.get(question.name), submission),
+                    stale=mark.basis != basis,
                 )
         return marks
 
@@ -255,7 +253,3 @@ class Gradebook:
         """A student's changes, oldest first; with None, the changes to rubrics."""
         with self.database.reading():
             return changes(self.database, student)
-
-
-def _other_work(old: Submission, new: Submission) -> bool:
-    return (old.attempt, old.submitted) != (new.attempt, new.submitted)

@@ -39,11 +39,13 @@ def grade_class(
         Path(out),
         jobs=max(1, jobs or os.cpu_count() or 1),
         confined=confined,
-        roster=Path(roster) if roster else None,
+        rosters=[Path(roster)] if roster else [],
         secrets=(named,) if named.is_file() else (),
     )
     with open_autograder(named) as autograder:
-        return classes.grade_class(autograder, [Path(path) for path in submissions], options)
+        summary = classes.grade_class(autograder, [Path(path) for path in submissions], options)
+    classes.mark_told(options.out)
+    return summary
 
 
 def read_grades(folder: AnyPath) -> dict[str, Row]:

@@ -1,4 +1,4 @@
-"""Grades a class: works out what has changed, grades that, stores it, and renews the reports."""
+"""Grades a class: tells the gradebook what is new, grades what has changed, renews the reports."""
 
 import hashlib
 import os
@@ -6,21 +6,33 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import classmark
-from classmark.assignment.deadline import Deadline
+from classmark.errors import UserError
+from classmark.gradebook import history
+from classmark.gradebook.archive import kept_files
+from classmark.gradebook.database import FILE_NAME
+from classmark.gradebook.facts import Received
+from classmark.gradebook.intake import ASSIGNMENTS_SHEET, News
 from classmark.gradebook.lock import grading_lock
-from classmark.gradebook.store import Gradebook, ScoreChange
-from classmark.gradebook.submission import Submission
+from classmark.gradebook.revising import Revised, revise
+from classmark.gradebook.senders import SameName
+from classmark.gradebook.store import Gradebook
 from classmark.grading.autograder import Autograder
-from classmark.lms.find import find_submissions
-from classmark.lms.reading import fingerprint
-from classmark.reports.write import write_reports
+from classmark.jobs import remarks
+from classmark.jobs.intake import arrivals, place_named, recovered
+from classmark.lms.attempt import Delivery
+from classmark.lms.extensions import read_extensions
+from classmark.lms.find import find_attempts
+from classmark.lms.roster import read_roster
+from classmark.reports.write import retract_reports, write_reports, write_sheet
 from classmark.results import Result
 
-Graded = tuple[Submission, Result]
+Graded = tuple[str, Result]
+Progress = Callable[[Iterable[Graded], int], Iterable[Graded]]
 
 
 @dataclass(frozen=True)
@@ -28,11 +40,17 @@ class Options:
     out: Path
     jobs: int = 1
     confined: bool = True
-    deadline: Deadline | None = None  # in place of the autograder's
-    roster: Path | None = None
     scheduler: str | None = None
     python: str | None = None
     secrets: tuple[Path, ...] = ()
+    layout: str | None = None
+    # The gradebook keeps the rest, so whatever is left out stays as it was.
+    deadline: dict[str, Any] = field(default_factory=dict)  # fields to lay over the autograder's
+    rosters: Sequence[Path] = ()
+    extensions: Sequence[Path] = ()
+    choices: dict[str, int | None] = field(default_factory=dict)
+    same_name: SameName | None = None
+    forget: Sequence[str] = ()
 
 
 @dataclass
@@ -42,9 +60,71 @@ class Summary:
     unchanged: int = 0
     missing: int = 0
     no_score: Counter[str] = field(default_factory=Counter)  # among those graded now, by status
-    moves: list[ScoreChange] = field(default_factory=list)
-    outdated: list[str] = field(default_factory=list)  # graded by older checks; files now gone
+    moves: list[history.ScoreChange] = field(default_factory=list)
+    remarks: dict[str, list[str]] = field(default_factory=dict)  # lines for staff, by heading
     protections: set[tuple[str, ...]] = field(default_factory=set)
+
+
+def grade_class(
+    autograder: Autograder,
+    paths: Sequence[Path],
+    options: Options,
+    progress: Progress = lambda results, total: results,
+    delivery: Delivery | None = None,
+) -> Summary:
+    """With no paths and no delivery, the work that the gradebook has is graded again."""
+    out, outline = options.out, autograder.outline
+    if not paths and not delivery and not (out / FILE_NAME).is_file():
+        raise UserError(f"There is no gradebook in {out} yet. Name the submissions to grade.")
+    news, sheets = _read_sheets(autograder, options, delivery)
+    ignore = [out, *options.secrets, *sheets]
+    found = paths and find_attempts(paths, assignment=outline.name, layout=options.layout, ignore=ignore)
+    conditions = _conditions(autograder, options.confined)
+    out.mkdir(parents=True, exist_ok=True, mode=0o700)
+    with grading_lock(out), Gradebook.create(out) as book:
+        database = book.database
+        arrived = arrivals(database, found or ())
+        arrived += arrivals(database, delivery.attempts, delivery.origin) if delivery else []
+        news = replace(news, arrivals=arrived, recovered=recovered(database))
+        with database.writing(sync=True):
+            before = book.revisions()
+            revised = revise(book, outline, conditions, news)
+            if delivery:
+                database.run("UPDATE book SET origin = ?", delivery.origin)
+            # No file may outlast its score, even if we are killed straight after the commit.
+            retracted = retract_reports(out, before, book.revisions())
+        run = _Run(autograder, book, revised, options, [out, *paths, *options.secrets], progress)
+        summary = run.grade(conditions, retracted)
+        summary.report = write_reports(book, out, options.jobs)
+        summary.moves = history.untold_moves(database)
+        summary.remarks = remarks.about(book, revised)
+    return summary
+
+
+def mark_told(out: Path) -> None:
+    """Until this is called, later runs tell the same moves again."""
+    with Gradebook.open(out) as book, book.database.writing():
+        history.mark_told(book.database)
+
+
+def _read_sheets(
+    autograder: Autograder, options: Options, delivery: Delivery | None
+) -> tuple[News, list[Path]]:
+    """All but the work itself, and the files that it was read from."""
+    table = autograder.deadline
+    own = [(autograder.folder or Path()) / table.extensions] if table.extensions else []
+    news = News(
+        rosters={place_named(path): read_roster(path) for path in options.rosters}
+        | ({delivery.origin: delivery.roster} if delivery else {}),
+        extensions={ASSIGNMENTS_SHEET: [one for path in own for one in read_extensions(path)]}
+        | {place_named(path): read_extensions(path) for path in options.extensions},
+        deadline=table,
+        options=options.deadline,
+        same_name=options.same_name,
+        forget=[place_named(path) for path in options.forget],
+        choices=options.choices,
+    )
+    return news, [*own, *options.rosters, *options.extensions]
 
 
 def _conditions(autograder: Autograder, confined: bool) -> str:
@@ -61,77 +141,67 @@ def _conditions(autograder: Autograder, confined: bool) -> str:
     return digest.hexdigest()[:24]
 
 
-def _results(
-    autograder: Autograder, todo: Sequence[Submission], options: Options, secrets: Sequence[str]
-) -> Generator[Graded, None, None]:
-    if not todo:
-        return
-    if options.scheduler:
-        from classmark.jobs.cluster import grade_on_cluster
+@dataclass
+class _Run:
+    autograder: Autograder
+    book: Gradebook
+    revised: Revised
+    options: Options
+    secrets: Sequence[Path]
+    progress: Progress
 
-        yield from grade_on_cluster(
-            autograder, todo, options.confined, secrets, options.scheduler, options.python
-        )
-        return
-    from classmark.jobs.local import grade_locally
-
-    yield from grade_locally(autograder, todo, options.confined, secrets, options.jobs)
-
-
-def grade_class(
-    autograder: Autograder,
-    paths: Sequence[Path],
-    options: Options,
-    progress: Callable[[Iterable[Graded], int], Iterable[Graded]] = lambda results, total: results,
-) -> Summary:
-    out, outline, summary = options.out, autograder.outline, Summary()
-    submissions = find_submissions(
-        paths,
-        deadline=options.deadline or autograder.deadline,
-        roster=options.roster,
-        ignore=[out, *options.secrets],
-        assignment=outline.name,
-    )
-    conditions = _conditions(autograder, options.confined)
-    keys = {s.student: f"{conditions} {fingerprint(s)}" for s in submissions if s.parts}
-    summary.missing = len(submissions) - len(keys)
-    out.mkdir(parents=True, exist_ok=True, mode=0o700)
-    with grading_lock(out), Gradebook.create(out, outline) as book:
-        submissions += _left_behind(book, keys, conditions, summary)
-        book.enrol(submissions, keys)
-        if options.roster:
-            book.withdraw_missing({submission.student for submission in submissions})
-        stored = book.keys()
-        todo = [s for s in submissions if s.parts and stored.get(s.student) != keys[s.student]]
-        summary.unchanged = len(keys) - len(todo)
-        secrets = [str(path.resolve()) for path in (out, *paths, *options.secrets)]
-        results = _results(autograder, todo, options, secrets)
-        with closing(results):
-            for submission, result in progress(results, len(todo)) if todo else ():
-                if move := book.store(submission.student, keys[submission.student], result):
-                    summary.moves.append(move)
-                summary.graded += 1
-                if result.auto is None:
-                    summary.no_score[result.status] += 1
-                else:
-                    summary.protections.add(result.protections)
-        summary.report = write_reports(book, out, options.jobs)
-    return summary
-
-
-def _left_behind(
-    book: Gradebook, keys: dict[str, str], conditions: str, summary: Summary
-) -> list[Submission]:
-    """Students of earlier runs, who must not keep a grade from other checks than the rest's."""
-    stored = book.keys()
-    stale = {s for s, key in stored.items() if s not in keys and not key.startswith(conditions)}
-    again = []
-    for submission in book.submissions() if stale else ():
-        if submission.student in stale:
-            work = stored[submission.student].partition(" ")[2]
-            if fingerprint(submission) == work:
-                keys[submission.student] = f"{conditions} {work}"
-                again.append(submission)
+    def grade(self, conditions: str, retracted: bool) -> Summary:
+        """Grade what counts; and where that gets no score, the student's other attempts too."""
+        members = [member for member in self.revised.members if member.submission.files]
+        summary = Summary(missing=len(self.revised.members) - len(members))
+        done = self.book.graded_under(conditions)
+        owners = Counter(member.submission.work for member in members)
+        todo = self._gradable(owners.keys() - done)
+        if todo and retracted:
+            write_sheet(self.book, self.options.out)
+        for work, result in self._stored(todo):
+            summary.graded += owners[work]
+            if result.auto is None:
+                summary.no_score[result.status] += owners[work]
             else:
-                summary.outdated.append(submission.student)
-    return again
+                summary.protections.add(result.protections)
+        summary.unchanged = len(members) - summary.graded
+        others = {
+            attempt.work
+            for member in members
+            if member.attempts[1:]
+            and (row := self.book.row(member.submission.student, brief=True)).total is None
+            and not row.result.retry
+            for attempt in member.attempts
+        }
+        for _ in self._stored(self._gradable(others - done - todo.keys())):
+            pass
+        return summary
+
+    def _gradable(self, works: set[str]) -> dict[str, Received]:
+        everything = (receipt.received for receipt in self.revised.facts.receipts.values())
+        return {one.work: one for one in everything if one.work in works and one.kept and one.files}
+
+    def _stored(self, todo: dict[str, Received]) -> Iterable[Graded]:
+        with closing(self._results(todo)) as results:
+            for work, result in self.progress(results, len(todo)) if todo else ():
+                self.book.store(work, result)
+                yield work, result
+
+    def _results(self, todo: dict[str, Received]) -> Generator[Graded, None, None]:
+        yield from ((work, Result(one.refusal)) for work, one in todo.items() if one.refusal)
+        readable = [one for one in todo.values() if not one.refusal]
+        if not readable:
+            return
+        works = ((one.work, kept_files(self.book.database, one)) for one in readable)
+        options, secrets = self.options, [str(path.resolve()) for path in self.secrets]
+        if options.scheduler:
+            from classmark.jobs.cluster import grade_on_cluster
+
+            yield from grade_on_cluster(
+                self.autograder, works, options.confined, secrets, options.scheduler, options.python
+            )
+        else:
+            from classmark.jobs.local import grade_locally
+
+            yield from grade_locally(self.autograder, works, options.confined, secrets, options.jobs)

@@ -5,8 +5,7 @@ import logging
 import os
 import time
 import uuid
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from functools import partial
@@ -14,12 +13,11 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from classmark.errors import Refused, UserError
-from classmark.gradebook.submission import Submission
+from classmark.errors import UserError
 from classmark.grading.autograder import Autograder
 from classmark.grading.grader import fault
 from classmark.jobs import remote
-from classmark.lms.reading import read_files
+from classmark.jobs.local import Work
 from classmark.results import Result
 
 try:
@@ -40,12 +38,12 @@ _RESUME = "What was graded is stored; run the command again to carry on."
 
 def grade_on_cluster(
     autograder: Autograder,
-    todo: Sequence[Submission],
+    todo: Iterable[Work],
     confined: bool,
     secrets: Sequence[str],
     address: str,
     python: str | None = None,
-) -> Iterator[tuple[Submission, Result]]:
+) -> Iterator[tuple[str, Result]]:
     setup = autograder.setup(
         confined, secrets
     )  # its secrets count, where the file system is shared
@@ -66,7 +64,7 @@ def grade_on_cluster(
 class _Cluster:
     def __init__(self, address: str, settings: remote.RunSettings) -> None:
         self.address, self.settings = address, settings
-        self.flying: dict[Any, tuple[Submission, int]] = {}  # with its size, by future
+        self.flying: dict[Any, tuple[str, int]] = {}  # with its size, by future
         dask.config.update_defaults({"distributed": {"comm": {"timeouts": {"connect": "10s"}}}})
         dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"})
         timeout = dask.config.get("distributed.comm.timeouts.connect")
@@ -109,22 +107,18 @@ class _Cluster:
             except UserError as error:
                 raise _unfit(worker, error) from None
 
-    def grade(self, todo: Sequence[Submission]) -> Iterator[tuple[Submission, Result]]:
+    def grade(self, todo: Iterable[Work]) -> Iterator[tuple[str, Result]]:
         threads, counted = self._threads(self.patience), time.monotonic()
         self._vet()
         # As a task's result, not scattered data, the settings survive the loss of every worker.
         settings = self._submit("settings", partial(replace, self.settings))
-        waiting = deque(todo)
+        rest = iter(todo)
+        waiting = next(rest, None)
         while waiting or self.flying:
             while waiting and self._has_room(threads):
-                submission = waiting.popleft()
-                try:
-                    files = read_files(submission)
-                except Refused as refusal:
-                    yield submission, Result(str(refusal))
-                    continue
+                (work, files), waiting = waiting, next(rest, None)
                 future = self._submit("grade", _grade, settings, partial(dict, files))
-                self.flying[future] = submission, sum(map(len, files.values()))
+                self.flying[future] = work, sum(map(len, files.values()))
             yield from self._finished()
             if self.flying and time.monotonic() > counted + 1:
                 # Allow for workers that are being restarted.
@@ -137,7 +131,7 @@ class _Cluster:
         size = sum(size for _, size in self.flying.values())
         return len(self.flying) < _PER_THREAD * threads and size < _BYTES_IN_FLIGHT
 
-    def _finished(self) -> Iterator[tuple[Submission, Result]]:
+    def _finished(self) -> Iterator[tuple[str, Result]]:
         if self.flying and not any(future.done() for future in self.flying):
             with suppress(TimeoutError):
                 distributed.wait(list(self.flying), 1, "FIRST_COMPLETED")  # type: ignore[no-untyped-call]

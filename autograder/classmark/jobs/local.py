@@ -1,29 +1,29 @@
 """Grades submissions on this machine."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
 
-from classmark.gradebook.submission import Submission
 from classmark.grading.autograder import Autograder
 from classmark.grading.grader import Grader, fault
-from classmark.lms.reading import read_files
 from classmark.pool import Died, share_out
 from classmark.results import Result
+
+Work = tuple[str, dict[str, bytes]]  # an attempt's digest, and its files
 
 
 def grade_locally(
     autograder: Autograder,
-    todo: Sequence[Submission],
+    todo: Iterable[Work],
     confined: bool,
     secrets: Sequence[str],
     jobs: int,
-) -> Iterator[tuple[Submission, Result]]:
+) -> Iterator[tuple[str, Result]]:
     job = partial(_grading, autograder, confined, secrets)
     # A grader and its sandbox take turns, which is quickest on one core.
     with closing(share_out(job, todo, jobs, pin=True)) as results:
-        for submission, result in results:
-            yield submission, or_fault(result)
+        for (work, _), result in results:
+            yield work, or_fault(result)
 
 
 def or_fault(result: Result | Died) -> Result:
@@ -35,6 +35,6 @@ def or_fault(result: Result | Died) -> Result:
 @contextmanager
 def _grading(
     autograder: Autograder, confined: bool, secrets: Sequence[str]
-) -> Iterator[Callable[[Submission], Result]]:
+) -> Iterator[Callable[[Work], Result]]:
     with closing(Grader(autograder, confined, secrets)) as grader:
-        yield lambda submission: grader.grade(partial(read_files, submission))
+        yield lambda work: grader.grade(lambda: work[1])

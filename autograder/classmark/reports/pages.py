@@ -49,6 +49,8 @@ def _inline(text: str) -> Markup:
 
 
 def _link(student: StudentSummary, question: str = "") -> Markup:
+    if not student.page:
+        return Markup(f"<span>{escape(student.label)}</span>")
     address = f"students/{quote(student.page)}" + (f"#q-{quote(question)}" if question else "")
     return Markup(f'<a href="{address}">{escape(student.label)}</a>')
 
@@ -72,6 +74,8 @@ class Pages:
         self._templates.filters.update(
             number=wording.number,
             counted=wording.counted,
+            moment=wording.moment,
+            attempt_score=wording.attempt_score,
             data_url=wording.data_url,
             stand_in_note=wording.stand_in_note,
             highlight=highlight,
@@ -79,7 +83,7 @@ class Pages:
             inline=_inline,
             breakable=lambda name: escape(name).replace("_", Markup("_<wbr>")),
         )
-        self._templates.globals.update(outline=outline, static=_static)
+        self._templates.globals.update(outline=outline, static=_static, attempt_role=wording.attempt_role)
         self._asked = {question.name: question for question in outline.questions}
         # Most of a class earns the same marks in the same words, so these are rendered once.
         self._checks = lru_cache(256)(self._render_checks)

@@ -12,7 +12,7 @@ from classmark.gradebook.rows import Row
 from classmark.gradebook.store import Gradebook
 from classmark.pool import QUICKEST, Died, share_out
 from classmark.reports.fingerprints import Fingerprinter
-from classmark.reports.layout import FEEDBACK, INDEX, PAIRS, SHEET, STUDENTS
+from classmark.reports.layout import INDEX, PAIRS, SHEET, own_files
 from classmark.reports.names import page_names, short_hash
 from classmark.reports.pages import Pages
 from classmark.reports.sheet import grades_csv
@@ -35,13 +35,16 @@ def rewrite(
     kept = {
         s.student: s
         for s in (msgspec.msgpack.decode(stored, type=list[StudentSummary]) if stored else [])
-        if (s.revision, s.page) == (revisions.get(s.student), names.get(s.student))
-        and present.issuperset(_own_files(s.page))
+        if s.revision == revisions.get(s.student)
+        and s.page in ("", names.get(s.student))
+        and present.issuperset(own_files(s.page))
     }
 
     def write_student(row: Row) -> StudentSummary:
+        if not row.submission.files and not row.marks:
+            return summarise(row, "", b"")
         page = names[row.submission.student]
-        staff_page, feedback = _own_files(page)
+        staff_page, feedback = own_files(page)
         write_whole(folder / name_on_disk(staff_page), pages.student(row, page, staff=True))
         write_whole(folder / name_on_disk(feedback), pages.student(row, page, staff=False))
         return summarise(row, page, pack(prints.fingerprints(c.source for c in row.result.code)))
@@ -55,9 +58,12 @@ def rewrite(
     students = sorted([*kept.values(), *fresh], key=lambda summary: summary.student)
     write_whole(folder / SHEET, grades_csv(book.outline, students))
 
-    files = {SHEET, INDEX, *(name for s in students for name in _own_files(s.page))}
+    files = {SHEET, INDEX, *(name for s in students for name in own_files(s.page))}
     pairs = []
-    for rank, pair in enumerate(similar_pairs([s.fingerprints for s in students])):
+    # A group's work is compared once, and not with itself.
+    speakers = {s.team: s.student for s in students}
+    compared = [b"" if s.team and speakers[s.team] != s.student else s.fingerprints for s in students]
+    for rank, pair in enumerate(similar_pairs(compared)):
         both = students[pair.first], students[pair.second]
         page = f"{short_hash(*(s.student for s in both))}.html" if rank < _PAIR_PAGES else ""
         pairs.append((pair, page))
@@ -86,5 +92,3 @@ def _shared(
             yield from write_batch(batch) if isinstance(summaries, Died) else summaries
 
 
-def _own_files(page: str) -> tuple[str, str]:
-    return f"{STUDENTS}/{page}", f"{FEEDBACK}/{page}"

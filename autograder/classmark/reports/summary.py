@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from classmark.gradebook.rows import Row
 from classmark.kit.outcome import Outcome
-from classmark.reports.wording import is_fault
+from classmark.reports.wording import is_fault, sound_attempt
 from classmark.results import GRADED
 
 
@@ -38,11 +38,12 @@ class FailedQuestion(Struct, frozen=True, array_like=True, gc=False):
 class StudentSummary(Struct, frozen=True, array_like=True, gc=False):
     student: str
     revision: str
-    page: str
+    page: str  # empty for a student of whom there is nothing to show
     name: str
     file: str
     status: str
     late: str
+    team: str
     unmarked: int
     scores: dict[str, float | None]
     auto: float | None
@@ -69,6 +70,7 @@ def summarise(row: Row, page: str, fingerprints: bytes) -> StudentSummary:
         file=submission.file,
         status=row.status,
         late=submission.late,
+        team=submission.team,
         unmarked=len(row.unmarked),
         scores={intern(question): score for question, score in row.scores.items()},
         auto=row.auto,
@@ -90,10 +92,11 @@ def concerns(row: Row) -> Iterator[tuple[Concern, str]]:
     """List what is still open. An override settles what it covers."""
     result = row.result
     if row.total is None:
-        if not row.submission.parts:
+        if not row.submission.files:
             yield Concern.MISSING, ""
         else:
-            yield Concern.FAULT if is_fault(result) else Concern.UNGRADED, result.status
+            why = "; ".join(filter(None, [result.status, sound_attempt(row)]))
+            yield Concern.FAULT if is_fault(result) else Concern.UNGRADED, why
     if result.status == GRADED and not result.protections:
         yield Concern.UNCONFINED, "no protections"
     for warning in row.submission.warnings:

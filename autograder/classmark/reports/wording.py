@@ -2,7 +2,10 @@
 
 from base64 import b64encode
 from collections.abc import Iterable
+from datetime import datetime
+from shlex import quote
 
+from classmark.gradebook.rows import AttemptRow, Row
 from classmark.kit.outcome import Outcome
 from classmark.results import GRADED, Image, Result
 
@@ -20,6 +23,32 @@ def number(points: float | None, unknown: str = "–") -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def moment(time: datetime | None) -> str:
+    return f"{time:%Y-%m-%d %H:%M %Z}".strip() if time else ""
+
+
+def attempt_score(attempt: AttemptRow) -> str:
+    return attempt.status or "not graded" if attempt.auto is None else f"scores {number(attempt.auto)}"
+
+
+def attempt_role(row: Row, attempt: AttemptRow) -> str:
+    if attempt.number != row.submission.attempt:
+        return ""
+    return "counts, as staff chose" if attempt.chosen else "counts"
+
+
+def sound_attempt(row: Row) -> str:
+    """For staff, where the attempt that counts has no score and another has one."""
+    scored = [attempt for attempt in row.attempts if attempt.auto is not None]
+    if row.total is not None or not scored:
+        return ""
+    last = scored[-1]
+    return (
+        f"attempt {last.number} {attempt_score(last)}; count it with "
+        f"--choose {quote(f'{row.submission.student}={last.number}')}"
+    )
 
 
 def data_url(image: Image) -> str:

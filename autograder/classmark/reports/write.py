@@ -1,7 +1,8 @@
 """Keeping grades.csv, report/ and feedback/ up to date with the gradebook."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from zlib import crc32
 
@@ -11,8 +12,12 @@ from filelock import FileLock
 from classmark import __version__
 from classmark.errors import UserError
 from classmark.files import name_as_text, name_on_disk, write_whole
+from classmark.gradebook.database import FORMAT
 from classmark.gradebook.store import Gradebook
-from classmark.reports.layout import FOLDERS, INDEX, LOCK, SHEET, STATE
+from classmark.reports.layout import FOLDERS, INDEX, LOCK, SHEET, STATE, own_files
+from classmark.reports.names import page_names
+from classmark.reports.sheet import grades_csv
+from classmark.reports.summary import summarise
 
 
 class _State(msgspec.Struct):
@@ -26,24 +31,48 @@ class _State(msgspec.Struct):
 
 def write_reports(book: Gradebook, folder: Path, jobs: int = 1) -> Path:
     """Rewrite whatever is out of date or missing, and return the class report's path."""
+    with _turn(folder):
+        _update(book, folder, jobs)
+    return folder / INDEX
+
+
+def retract_reports(folder: Path, before: Mapping[str, str], after: Mapping[str, str]) -> bool:
+    """Delete what tells of rows whose revision has changed, and say whether there was any."""
+    if not before or before == after:
+        return False
+    pages = [page for s, page in page_names(before).items() if before[s] != after.get(s)]
+    with _turn(folder):
+        for name in (SHEET, INDEX, *(name for page in pages for name in own_files(page))):
+            (folder / name_on_disk(name)).unlink(missing_ok=True)
+    return True
+
+
+def write_sheet(book: Gradebook, folder: Path) -> None:
+    """grades.csv alone, which is quick, to stand while the class is being graded."""
+    students = (summarise(row, "", b"") for row in book.rows(brief=True))
+    with _turn(folder):
+        write_whole(folder / SHEET, grades_csv(book.outline, students))
+
+
+@contextmanager
+def _turn(folder: Path) -> Iterator[None]:
     try:
         for name in FOLDERS:
             (folder / name).mkdir(parents=True, exist_ok=True)
         with FileLock(folder / LOCK):
-            _update(book, folder, jobs)
+            yield
     except OSError as error:
         path = error.filename2 or error.filename or folder
         raise UserError(
             f"Cannot write {path}: {error.strerror}. If another program has it open, close that "
             "and run the command again. The grades are safe in the gradebook."
         ) from error
-    return folder / INDEX
 
 
 def _update(book: Gradebook, folder: Path, jobs: int) -> None:
     # Read first: a mark that comes in while we write then leaves the reports out of date.
     revision = book.revision
-    edition = f"{__version__} {crc32(msgspec.json.encode(book.outline))}"
+    edition = f"{__version__} {FORMAT} {crc32(msgspec.json.encode(book.outline))}"
     before = _load(folder / STATE)
     present = before.files.intersection(_sweep(folder))
     if (before.edition, before.revision, before.files) == (edition, revision, present):

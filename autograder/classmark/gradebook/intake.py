@@ -1,0 +1,152 @@
+"""Adding what a command was told to the facts. Whatever it was not told stays as it is."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from msgspec import convert, to_builtins
+from msgspec.structs import asdict, replace
+
+from classmark.assignment.deadline import Deadline
+from classmark.errors import UserError
+from classmark.gradebook.facts import Facts, Listing, Receipt, Received, RosterLine
+from classmark.gradebook.people import Extension, RosterEntry
+from classmark.gradebook.roster import FORMAT_1_SHEET, same_people
+from classmark.gradebook.senders import Arrival, SameName, identify
+
+ASSIGNMENTS_SHEET = "the assignment's extensions"
+_LATENESS = {"due", "late_penalty", "grace_minutes", "max_penalty", "last_day", "attempt"}
+
+
+@dataclass(frozen=True)
+class News:
+    arrivals: Sequence[Arrival] = ()
+    recovered: Sequence[Received] = ()  # files of attempts that came from format 1
+    rosters: dict[str, list[RosterEntry]] = field(default_factory=dict)  # by the sheet's place
+    extensions: dict[str, list[Extension]] = field(default_factory=dict)
+    deadline: Deadline | None = None  # the assignment's own table
+    options: dict[str, Any] = field(default_factory=dict)  # fields to lay over that
+    same_name: SameName | None = None
+    forget: Sequence[str] = ()  # places
+    choices: dict[str, int | None] = field(default_factory=dict)  # attempts' numbers, by student
+
+
+def take_in(facts: Facts, news: News) -> set[int]:
+    """Store everything but the choices, which need the class list. Return the arrivals' receipts."""
+    for place in news.forget:
+        _forget(facts, place)
+    for sheet, entries in news.rosters.items():
+        _replace_roster(facts, sheet, entries)
+    _set_deadline(facts, news)
+    _set_extensions(facts, news.extensions)
+    _recover(facts, [*news.recovered, *(arrival.received for arrival in news.arrivals)])
+    # Sorted, so that the order of the paths does not decide who is "lee" and who "lee~2".
+    arrivals = sorted(news.arrivals, key=_precedence)
+    return set(_receive(facts, arrivals, identify(facts, arrivals, news.same_name)))
+
+
+def _precedence(arrival: Arrival) -> tuple[bool, bool, str]:
+    place = arrival.received.place
+    return not arrival.sender.source, not place.endswith(".ipynb"), place
+
+
+def _receive(facts: Facts, arrivals: Sequence[Arrival], senders: Sequence[int]) -> Iterable[int]:
+    def key(sender: int, received: Received) -> object:
+        return sender, received.place, received.content, received.submitted, received.order
+
+    stored = {key(r.sender, r.received): r for r in facts.receipts.values() if not r.received.recorded}
+    for (_, received), sender in zip(arrivals, senders, strict=True):
+        number = 0
+        if old := stored.get(key(sender, received)):
+            # Unzipping an old download again dates its files anew, but they are no newer for that.
+            received = replace(received, modified=min(received.modified, old.received.modified))
+            number = old.number
+        yield facts.put_receipt(Receipt(number, sender, received))
+
+
+def _recover(facts: Facts, found: Iterable[Received]) -> None:
+    """Give the attempts that came from format 1 their files, where these have turned up."""
+    by_work = {received.work: received for received in found}
+    for receipt in [r for r in facts.receipts.values() if not r.received.kept]:
+        if new := by_work.get(receipt.received.work):
+            received = replace(receipt.received, files=new.files, refusal=new.refusal)
+            received = replace(received, modified=new.modified, inode=new.inode)
+            facts.put_receipt(receipt._replace(received=received))
+
+
+def _replace_roster(facts: Facts, sheet: str, entries: Sequence[RosterEntry]) -> None:
+    """A sheet that is given again replaces what it said. Other sheets keep their say."""
+    old = [line for line in facts.roster.values() if line.sheet == sheet]
+    kept = same_people([line.entry.person for line in old], [entry.person for entry in entries])
+    for place, entry in enumerate(entries):
+        line = RosterLine(0, sheet, Listing.CURRENT, entry)
+        if place in kept:
+            number, _, listing, before, earlier = old[kept[place]]
+            # A worksheet gives only the latest attempt's time, so the earlier ones are kept here.
+            if before.submitted and before.submitted != entry.submitted:
+                earlier = (*earlier, before)
+            line = line._replace(number=number, earlier=earlier if listing else ())
+        facts.put_line(line)
+    staying = {old[place].number for place in kept.values()}
+    inherited = [line for line in facts.roster.values() if line.sheet == FORMAT_1_SHEET]
+    for line in (*old, *inherited):
+        if line.number not in staying and line.listing is Listing.CURRENT:
+            facts.put_line(line._replace(listing=Listing.FORMER))
+
+
+def _set_deadline(facts: Facts, news: News) -> None:
+    """Whichever was changed last holds: a key of the assignment's table, or an option."""
+    rules = facts.rules
+    table = news.deadline or rules.assignment
+    before = asdict(rules.assignment) if rules.assignment and table else {}
+    edited = {key for key, value in before.items() if getattr(table, key) != value}
+    options = {key: value for key, value in rules.options.items() if key not in edited}
+    options |= news.options
+    try:
+        deadline = convert(to_builtins(table or Deadline()) | options, Deadline)
+    except ValueError as error:
+        raise UserError(f"Cannot use the deadline: {error}.") from None
+
+    as_recorded = rules.as_recorded and _LATENESS.isdisjoint({*edited, *news.options})
+    charged = any(r.received.recorded and r.received.recorded.penalty for r in facts.receipts.values())
+    whole = (deadline.due or "due" in options) and (deadline.late_penalty or "late_penalty" in options)
+    if rules.as_recorded and not as_recorded and charged and not whole:
+        raise UserError(
+            "This gradebook has late penalties from a classmark that did not keep the deadline. "
+            "Give all of it once: --due, --late-penalty, and any --time-zone, --attempt and "
+            "--extensions."
+        )
+    needs_due = news.options.get("late_penalty") or set(news.extensions) - {ASSIGNMENTS_SHEET}
+    if needs_due and not deadline.due and not any(line.entry.due for line in facts.roster.values()):
+        raise UserError("A late penalty or an extension needs a due date. Give one with --due.")
+    facts.set_rules(replace(rules, assignment=table, options=options, as_recorded=as_recorded))
+
+
+def _set_extensions(facts: Facts, given: dict[str, list[Extension]]) -> None:
+    sheets = dict(facts.rules.extensions)
+    for sheet, extensions in given.items():
+        if sheets.get(sheet, ()) != tuple(extensions):
+            sheets.pop(sheet, None)  # it goes last, as the latest word
+            sheets[sheet] = tuple(extensions)
+    facts.set_rules(replace(facts.rules, extensions=sheets))
+
+
+def _forget(facts: Facts, place: str) -> None:
+    """Set aside what came from there. Its marks return with it, if it is given again."""
+
+    def within(other: str) -> bool:
+        return other == place or other.startswith(place.rstrip("/") + "/")
+
+    receipts = [receipt for receipt in facts.receipts.values() if within(receipt.received.place)]
+    lines = [line for line in facts.roster.values() if within(line.sheet)]
+    sheets = {name: rows for name, rows in facts.rules.extensions.items() if not within(name)}
+    if not receipts and not lines and sheets == facts.rules.extensions:
+        raise UserError(
+            f"Nothing in the gradebook came from {place}. Name a download or a sheet as it was "
+            "given; `classmark attempts` shows where each student's work came from."
+        )
+    for receipt in receipts:
+        facts.put_receipt(receipt._replace(forgotten=True))
+    for line in lines:
+        facts.put_line(line._replace(listing=Listing.FORGOTTEN))
+    facts.set_rules(replace(facts.rules, extensions=sheets))
