@@ -33,7 +33,12 @@ def _listing(row: Row) -> list[str]:
     heading = f"{who.student} ({who.name})" if who.name else who.student
     lines = [heading + (f", due {moment(who.due)}" if who.due else "")]
     for attempt in row.attempts:
-        facts = moment(attempt.submitted), attempt.late, attempt_score(attempt), attempt_role(row, attempt)
+        facts = (
+            moment(attempt.submitted),
+            attempt.late,
+            attempt_score(attempt),
+            attempt_role(row, attempt),
+        )
         lines += [f"  {attempt.number}. {', '.join(filter(None, facts))}", f"     {attempt.place}"]
     return lines if row.attempts else [*lines, "  Nothing was handed in."]
 

@@ -54,7 +54,9 @@ def _choice(typed: str) -> tuple[str, int | None]:
     student, _, number = typed.rpartition("=")
     number = number.strip().lower()
     if not student or not (number.isdecimal() or number == "auto"):
-        raise UserError(f"--choose takes STUDENT=N, such as s017=2, or STUDENT=auto; not {typed!r}.")
+        raise UserError(
+            f"--choose takes STUDENT=N, such as s017=2, or STUDENT=auto; not {typed!r}."
+        )
     return student, int(number) if number.isdecimal() else None
 
 

@@ -50,7 +50,9 @@ class Handed:
     @property
     def gradable(self) -> tuple[bool, bool]:
         names = [name.lower() for name in self.receipt.received.files]
-        return any(n.endswith(_MAY_HOLD_NOTEBOOK) for n in names), any(n[-3:] == ".py" for n in names)
+        return any(n.endswith(_MAY_HOLD_NOTEBOOK) for n in names), any(
+            n[-3:] == ".py" for n in names
+        )
 
 
 def in_order(
@@ -98,9 +100,7 @@ def take_times(
 
     `entries` has the current ones first. Return whether there were too few times to go round.
     """
-    times = {
-        in_zone(entry.submitted, zone): entry.day_only for entry in entries if entry.submitted
-    }
+    times = {in_zone(entry.submitted, zone): entry.day_only for entry in entries if entry.submitted}
     ordered = sorted(times, key=datetime.timestamp)
     untimed = [attempt for attempt in attempts if not attempt.submitted]
     if not times or not untimed:

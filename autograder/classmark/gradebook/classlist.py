@@ -103,16 +103,22 @@ def _origins(facts: Facts) -> list[_Origin]:
     origins = []
     for receipts in grouped.values():
         sender = min((facts.senders[r.sender] for r in receipts), key=lambda s: not s.source)
-        person = Person({"id": sender.id}, lms_ids={sender.source: sender.id} if sender.source else {})
+        person = Person(
+            {"id": sender.id}, lms_ids={sender.source: sender.id} if sender.source else {}
+        )
         # Format 1 kept the roster's name, which is better than a download's.
-        for copy in sorted((r.received for r in receipts), key=lambda c: (bool(c.recorded), c.order)):
+        for copy in sorted(
+            (r.received for r in receipts), key=lambda c: (bool(c.recorded), c.order)
+        ):
             aliases = {f"alias {number}": text for number, text in enumerate(copy.aliases)}
             person = combined(person, Person(aliases, copy.name))
         origins.append(_Origin(sender.id, sender.source, person, receipts))
     return origins
 
 
-def _linked(origins: list[_Origin], people: list[Enrolled], marked: Collection[str]) -> list[_Student]:
+def _linked(
+    origins: list[_Origin], people: list[Enrolled], marked: Collection[str]
+) -> list[_Student]:
     students = [_Student(listed=one) for one in people]
     alone = origins
     for current in (True, False):

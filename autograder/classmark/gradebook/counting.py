@@ -108,7 +108,7 @@ class Counting:
             file = first.receipt.received.file
             yield f"{file} holds no notebook, so attempt {attempt.number} counts instead."
         elif not self._order_is_known and sum(any(a.gradable) for a in self.attempts) > 1:
-            yield "Several attempts came with no times, and were put in order by their files' dates."
+            yield "The attempts came with no times, and were put in order by their files' dates."
         rule = self._policy.deadline.attempt
         only_current = attempt.source in ("canvas", "moodle") and not attempt.copies[0].submitted
         maybe_more = self.attempts[0].number > 1 or (only_current and len(self.attempts) == 1)
@@ -119,15 +119,17 @@ class Counting:
         if self.due is None:
             return
         if attempt.submitted is None and attempt.flagged_late:
-            extension = ", who has an extension," if self._extensions else ""
+            aside = ", who has an extension," if self._extensions else ""
             yield (
-                f"Canvas marks this student{extension} as late but gives no time, "
+                f"Canvas marks this student{aside} as late but gives no time, "
                 "so no late penalty was applied."
             )
         elif attempt.submitted is None and attempt.source != "canvas":
             yield "The time of handing in is unknown, so no late penalty was applied."
         elif attempt.submitted and attempt.day_only:
-            if self._policy.days_late(attempt.submitted + _REST_OF_DAY, self.due) > self._days(attempt):
+            if self._policy.days_late(attempt.submitted + _REST_OF_DAY, self.due) > self._days(
+                attempt
+            ):
                 yield (
                     f"Handed in on {attempt.submitted:%Y-%m-%d}, at a time that is not given. It "
                     f"was taken to be before {self.due:%H:%M}."

@@ -53,7 +53,9 @@ def record(database: Database, student: str | None, change: Change) -> None:
 
 
 def changes(database: Database, student: str | None) -> list[Change]:
-    whose = "holder IN (SELECT holder FROM holders WHERE student = ?)" if student else "student IS ?"
+    whose = (
+        "holder IN (SELECT holder FROM holders WHERE student = ?)" if student else "student IS ?"
+    )
     found = database.run(
         f"SELECT who, time, why, question, before, after, detail FROM changes WHERE {whose} "
         "ORDER BY id",

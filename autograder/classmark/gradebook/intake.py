@@ -32,7 +32,7 @@ class News:
 
 
 def take_in(facts: Facts, news: News) -> set[int]:
-    """Store everything but the choices, which need the class list. Return the arrivals' receipts."""
+    """Store all but the choices, which need the class list. Return the arrivals' receipts."""
     for place in news.forget:
         _forget(facts, place)
     for sheet, entries in news.rosters.items():
@@ -54,7 +54,9 @@ def _receive(facts: Facts, arrivals: Sequence[Arrival], senders: Sequence[int]) 
     def key(sender: int, received: Received) -> object:
         return sender, received.place, received.content, received.submitted, received.order
 
-    stored = {key(r.sender, r.received): r for r in facts.receipts.values() if not r.received.recorded}
+    stored = {
+        key(r.sender, r.received): r for r in facts.receipts.values() if not r.received.recorded
+    }
     for (_, received), sender in zip(arrivals, senders, strict=True):
         number = 0
         if old := stored.get(key(sender, received)):
@@ -108,8 +110,12 @@ def _set_deadline(facts: Facts, news: News) -> None:
         raise UserError(f"Cannot use the deadline: {error}.") from None
 
     as_recorded = rules.as_recorded and _LATENESS.isdisjoint({*edited, *news.options})
-    charged = any(r.received.recorded and r.received.recorded.penalty for r in facts.receipts.values())
-    whole = (deadline.due or "due" in options) and (deadline.late_penalty or "late_penalty" in options)
+    charged = any(
+        r.received.recorded and r.received.recorded.penalty for r in facts.receipts.values()
+    )
+    whole = (deadline.due or "due" in options) and (
+        deadline.late_penalty or "late_penalty" in options
+    )
     if rules.as_recorded and not as_recorded and charged and not whole:
         raise UserError(
             "This gradebook has late penalties from a classmark that did not keep the deadline. "

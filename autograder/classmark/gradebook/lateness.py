@@ -18,7 +18,9 @@ class Policy:
     def __init__(self, deadline: Deadline) -> None:
         self.deadline, self.zone, self.due = deadline, deadline.zone(), deadline.due_at()
 
-    def own_due(self, from_lms: Sequence[datetime], extensions: Sequence[Extension]) -> datetime | None:
+    def own_due(
+        self, from_lms: Sequence[datetime], extensions: Sequence[Extension]
+    ) -> datetime | None:
         """The latest of the class's due date, the LMS's for this student, and any extension."""
         dates = [in_zone(date, self.zone) for date in (self.due, *from_lms) if date]
         if not dates:
@@ -29,7 +31,9 @@ class Policy:
     def extended(self, due: datetime, extension: Extension) -> datetime:
         if extension.until:
             return in_zone(extension.until, self.zone)
-        return _after(self._local(due) + timedelta(extension.days), timedelta(hours=extension.hours))
+        return _after(
+            self._local(due) + timedelta(extension.days), timedelta(hours=extension.hours)
+        )
 
     def days_late(self, submitted: datetime, due: datetime | None) -> int:
         """Days begun since the grace ended, by the wall clock: one may have 23 or 25 hours."""

@@ -56,7 +56,8 @@ def judged(
     whose, only = ("student = ?", [student]) if student is not None else ("TRUE", [])
     marks = defaultdict(list)
     for owner, stored in database.run(
-        f"SELECT student, mark FROM holders JOIN marks USING (holder) WHERE {whose} AND question = ?",
+        f"SELECT student, mark FROM holders JOIN marks USING (holder) "
+        f"WHERE {whose} AND question = ?",
         *(*only, question.name),
     ):
         marks[owner].append(json.decode(stored, type=StoredMark))

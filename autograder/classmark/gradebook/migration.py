@@ -101,7 +101,8 @@ def _convert(book: "Gradebook") -> None:
         _move_result(database, row.student, wanted, work)
         _move_marks(database, row, holder, work)
         database.run(
-            "UPDATE changes SET holder = ? WHERE id IN (SELECT id FROM old_changes WHERE student = ?)",
+            "UPDATE changes SET holder = ? "
+            "WHERE id IN (SELECT id FROM old_changes WHERE student = ?)",
             *(holder, row.student),
         )
     for student in write_members(book, derive(database, facts).members):

@@ -39,7 +39,7 @@ class _Former(NamedTuple):
 
 
 def revise(book: Gradebook, outline: Outline, conditions: str, news: News) -> Revised:
-    """All or nothing. Results from other `conditions` stop counting, until they are stored again."""
+    """All or nothing. Results that were reached under other `conditions` stop counting."""
     database = book.database
     with database.writing(sync=True):
         restated = book.adopt(outline)
@@ -92,7 +92,9 @@ def _choose(facts: Facts, members: list[Member], choices: Mapping[str, int | Non
             wanted = facts.receipts[attempts[number][0]].received
             same = wanted.team, wanted.work, wanted.submitted
             chosen += attempts[number] + tuple(
-                r.number for r in mates if (r.received.team, r.received.work, r.received.submitted) == same
+                r.number
+                for r in mates
+                if (r.received.team, r.received.work, r.received.submitted) == same
             )
     facts.set_rules(replace(facts.rules, chosen=chosen))
 
@@ -162,7 +164,9 @@ def _write_member(
 
 def _causes(old: Submission, new: Submission) -> Iterator[str]:
     if old.work != new.work:
-        yield f"attempt {new.attempt} of {new.attempts} counts" if new.files else "no work is theirs"
+        yield (
+            f"attempt {new.attempt} of {new.attempts} counts" if new.files else "no work is theirs"
+        )
     if old.penalty != new.penalty:
         due = f", due {new.due:%Y-%m-%d %H:%M}" if new.due else ""
         yield (

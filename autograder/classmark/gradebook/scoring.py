@@ -125,7 +125,9 @@ def build_row(
     auto = _automatic_total(outline, result, scores, unaided)
     if auto is None or result.status == NOT_GRADED_YET:
         unscored = None, None, None, None
-        return Row(submission, result, marks, scores, *unscored, (), result.status, revision, attempts)
+        return Row(
+            submission, result, marks, scores, *unscored, (), result.status, revision, attempts
+        )
 
     written = {q.name: scores[q.name] for q in outline.questions if q.kind == "written"}
     nothing_marked = written and all(score is None for score in written.values())

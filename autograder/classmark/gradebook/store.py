@@ -215,7 +215,8 @@ class Gradebook:
 
     def _attempts(self, student: str) -> tuple[AttemptRow, ...]:
         found = self.database.run(
-            "SELECT attempt, auto, coalesce(status, '') FROM attempts JOIN students USING (student) "
+            "SELECT attempt, auto, coalesce(status, '') "
+            "FROM attempts JOIN students USING (student) "
             f"LEFT JOIN results ON results.work = attempts.work AND {IS_CURRENT} "
             "WHERE student = ? ORDER BY number",
             student,

@@ -78,7 +78,9 @@ def grade_class(
         raise UserError(f"There is no gradebook in {out} yet. Name the submissions to grade.")
     news, sheets = _read_sheets(autograder, options, delivery)
     ignore = [out, *options.secrets, *sheets]
-    found = paths and find_attempts(paths, assignment=outline.name, layout=options.layout, ignore=ignore)
+    found = paths and find_attempts(
+        paths, assignment=outline.name, layout=options.layout, ignore=ignore
+    )
     conditions = _conditions(autograder, options.confined)
     out.mkdir(parents=True, exist_ok=True, mode=0o700)
     with grading_lock(out), Gradebook.create(out) as book:
@@ -204,4 +206,6 @@ class _Run:
         else:
             from classmark.jobs.local import grade_locally
 
-            yield from grade_locally(self.autograder, works, options.confined, secrets, options.jobs)
+            yield from grade_locally(
+                self.autograder, works, options.confined, secrets, options.jobs
+            )

@@ -13,7 +13,9 @@ def about(book: Gradebook, revised: Revised) -> dict[str, list[str]]:
     several = (book.row(m.submission.student, brief=True) for m in members if m.attempts[1:])
     remarks = {
         "No score, though another attempt has one": [
-            f"{row.submission.student}: {advice}" for row in several if (advice := sound_attempt(row))
+            f"{row.submission.student}: {advice}"
+            for row in several
+            if (advice := sound_attempt(row))
         ],
         "Given now, but another attempt counts (see --choose)": list(_passed_over(revised)),
         "Extensions that fit no single student": revised.unclaimed,

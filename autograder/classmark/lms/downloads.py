@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable
 from datetime import datetime
 
 from classmark.assignment.deadline import read_moment
-from classmark.lms.reading import Part
 from classmark.lms.attempt import Attempt, peek
 from classmark.lms.gradescope import read_gradescope
 from classmark.lms.listing import FileOrFolder
+from classmark.lms.reading import Part
 
 Named = list[tuple[re.Match[str], FileOrFolder]]
 

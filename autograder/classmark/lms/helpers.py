@@ -5,9 +5,9 @@ import sys
 
 import msgspec
 
-from classmark.lms.reading import Part
 from classmark.lms.attempt import peek
 from classmark.lms.listing import FileOrFolder
+from classmark.lms.reading import Part
 
 # A student's file of such a name must not be slipped into every classmate's submission.
 _LIBRARIES = sys.stdlib_module_names | {

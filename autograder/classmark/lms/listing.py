@@ -9,8 +9,7 @@ from pathlib import Path
 
 from classmark.errors import Refused, UserError
 from classmark.files import name_as_text
-from classmark.lms.reading import Part
-from classmark.lms.reading import on_disk, storable
+from classmark.lms.reading import Part, on_disk, storable
 from classmark.notebooks.zips import is_litter, member_name, open_zip
 
 _MAX_WRAPPERS = 8

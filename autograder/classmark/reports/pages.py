@@ -83,7 +83,9 @@ class Pages:
             inline=_inline,
             breakable=lambda name: escape(name).replace("_", Markup("_<wbr>")),
         )
-        self._templates.globals.update(outline=outline, static=_static, attempt_role=wording.attempt_role)
+        self._templates.globals.update(
+            outline=outline, static=_static, attempt_role=wording.attempt_role
+        )
         self._asked = {question.name: question for question in outline.questions}
         # Most of a class earns the same marks in the same words, so these are rendered once.
         self._checks = lru_cache(256)(self._render_checks)

@@ -62,7 +62,9 @@ def rewrite(
     pairs = []
     # A group's work is compared once, and not with itself.
     speakers = {s.team: s.student for s in students}
-    compared = [b"" if s.team and speakers[s.team] != s.student else s.fingerprints for s in students]
+    compared = [
+        b"" if s.team and speakers[s.team] != s.student else s.fingerprints for s in students
+    ]
     for rank, pair in enumerate(similar_pairs(compared)):
         both = students[pair.first], students[pair.second]
         page = f"{short_hash(*(s.student for s in both))}.html" if rank < _PAIR_PAGES else ""
@@ -90,5 +92,3 @@ def _shared(
     with closing(share_out(lambda: nullcontext(write_batch), batches, jobs)) as results:
         for batch, summaries in results:
             yield from write_batch(batch) if isinstance(summaries, Died) else summaries
-
-

@@ -30,7 +30,9 @@ def moment(time: datetime | None) -> str:
 
 
 def attempt_score(attempt: AttemptRow) -> str:
-    return attempt.status or "not graded" if attempt.auto is None else f"scores {number(attempt.auto)}"
+    return (
+        attempt.status or "not graded" if attempt.auto is None else f"scores {number(attempt.auto)}"
+    )
 
 
 def attempt_role(row: Row, attempt: AttemptRow) -> str:
