@@ -1,113 +1,37 @@
+"""Plain files: what is a class, and what is one student."""
+
+import io
 import os
 import sys
+import tarfile
 
 import msgspec
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from classmark.errors import UserError
-from classmark.lms.reading import fingerprint, read_files
-from lms_files import NAMES, download, find, notebook, write, zipped
+from classmark.lms.find import find_attempts
+from classmark.lms.reading import Part, read_files
+from lms_files import notebook, write, zipped
 
 NB = notebook()
-IDS = {
-    "canvas": ["101", "102", "103"],
-    "moodle": ["101", "102", "103"],
-    "blackboard": ["s_101", "s_102", "s_103"],
-    "brightspace": ["101", "102", "103"],
-    "gradescope": ["00701", "00702", "00703"],
-}
 
 
-def names(submission):
-    return sorted(part.name for part in submission.parts)
+def find(*paths, **options):
+    return find_attempts(paths, assignment="knn", **options)
 
 
-@pytest.mark.parametrize("lms", IDS)
-def test_a_download_reads_alike_however_it_is_given(tmp_path, lms):
-    files = download(lms, "a", "b", "c")
-    archive, folder = write(tmp_path / "in/x.zip", files), write(tmp_path / "in/x", files)
-    prints = set()
-    for paths in ([archive], [folder], [tmp_path / "in"], sorted(folder.iterdir())):
-        found = find(*paths)
-        assert list(found) == IDS[lms]
-        assert [[*read_files(s).values()] for s in found.values()] == [[b"a"], [b"b"], [b"c"]]
-        assert not any(s.warnings or s.attempts > 1 for s in found.values())
-        prints.add(tuple(map(fingerprint, found.values())))
-    assert len(prints) == 1
-    assert lms == "canvas" or [s.name for s in found.values()] == NAMES[:3]
+def students(*paths, **options):
+    return " ".join(sorted(attempt.student for attempt in find(*paths, **options)))
 
 
-@pytest.mark.parametrize("lms", IDS)
-def test_a_download_of_one_student(tmp_path, lms):
-    files = {name: work for name, work in download(lms, "a", None, None).items() if work}
-    files = {name: work for name, work in files.items() if "s_102" not in name}
-    files = {name: work for name, work in files.items() if "s_103" not in name}
-    assert list(find(write(tmp_path / "x.zip", files))) == IDS[lms][:1]
+def names(attempt):
+    return sorted(part.name for part in attempt.parts)
 
 
-def test_canvas_names(tmp_path):
-    files = {
-        "ash_101_9001_knn-2.ipynb": NB,
-        "ash_101_9002_helpers-1.py": "",
-        "LATE_anon_aB3xY_9003_knn.ipynb": NB,
-        "van_birch_102_text.html": "",
-        "emailed.ipynb": NB,
-    }
-    found = find(write(tmp_path / "x", files))
-    assert list(found) == ["101", "102", "anon_aB3xY", "emailed"]
-    assert names(found["101"]) == ["helpers.py", "knn-2.ipynb"]
-    assert found["anon_aB3xY"].late
-
-
-@pytest.mark.parametrize(
-    "stems",
-    [
-        ["knn_2027_03_14T10_22_33_123456", "knn_2027_10_14T10_22_34_654321"],
-        ["ash_2027_10_14", "birch_2027_11_15"],
-        ["ash_20270314_1022_knn"],
-        ["ash_10_14_2027_knn", "birch_11_14_2027_knn"],
-        ["hw_1_2_ash", "hw_1_2_birch"],
-        ["hw_3_1001_knn", "hw_3_1002_knn"],
-    ],
-)
-def test_numbers_in_a_name_do_not_make_it_canvas(tmp_path, stems):
-    assert list(find(write(tmp_path / "x", {f"{stem}.ipynb": NB for stem in stems}))) == stems
-
-
-def test_flat_moodle_and_brightspace(tmp_path):
-    files = {
-        "Ash_5_assignsubmission_file_knn.ipynb": NB,
-        "Ash_5_assignsubmission_onlinetext_onlinetext.html": "",
-        "6-77 - Birch - 4 March 2027 2105 - knn - final.ipynb": NB,
-    }
-    found = find(write(tmp_path / "x.zip", files))
-    assert names(found["5"]) == ["knn.ipynb", "onlinetext.html"]
-    assert names(found["6"]) == ["knn - final.ipynb"]
-    assert found["6"].submitted.isoformat() == "2027-03-04T21:05:00"
-
-
-def test_a_second_canvas_download_is_ordered_by_upload(tmp_path):
-    new = write(tmp_path / "a.zip", {"ash_101_9500_knn.ipynb": "new"})
-    old = write(tmp_path / "b.zip", {"ash_101_9001_knn.ipynb": "old"})
-    (student,) = find(new, old).values()
-    assert read_files(student) == {"knn.ipynb": b"new"}
-    assert (student.attempt, student.attempts, len(student.warnings)) == (2, 2, 1)
-
-
-def test_each_member_of_a_gradescope_group_has_a_row(tmp_path):
-    metadata = (
-        "submission_1:\n  :submitters:\n  - :name: Ash\n    :sid: 007\n    :email: a@example.edu\n"
-        "  - :name: Birch\n    :sid:\n    :email: b@example.edu\n"
-        "  :created_at: 2027-03-14 10:00:00.000000000 -07:00\n  :history:\n  - :score: 1\n"
-    )
-    files = {"submission_metadata.yml": metadata, "submission_1/knn.ipynb": NB}
-    found = find(write(tmp_path / "x.zip", files | {"submission_2/knn.ipynb": NB}))
-    assert list(found) == ["007", "b@example.edu", "submission_2"]
-    assert found["007"].parts == found["b@example.edu"].parts
-    assert found["007"].attempt == 2
-    assert found["007"].submitted.isoformat() == "2027-03-14T10:00:00-07:00"
-    with pytest.raises(UserError, match=r"submission_metadata\.yml"):
-        find(write(tmp_path / "y.zip", files | {"submission_metadata.yml": "a: [b"}))
+def notebooks(stems):
+    return {f"{stem}.ipynb": NB for stem in stems}
 
 
 def test_a_folder_of_everything(tmp_path):
@@ -123,6 +47,7 @@ def test_a_folder_of_everything(tmp_path):
             "fir.zip": "not a zip",
             "gum.py": "x = 1",
             "hazel.ipynb": "",
+            "ivy.tar.xz": "damaged",
             ".DS_Store": "",
             "Thumbs.db": "",
             ".ipynb_checkpoints/ash-checkpoint.ipynb": NB,
@@ -130,40 +55,102 @@ def test_a_folder_of_everything(tmp_path):
             "earlier": {"gradebook.sqlite": "", "grades.csv": ""},
         },
     )
-    found = find(folder, folder / "ash.ipynb", ignore=[folder / "out"])
-    assert " ".join(found) == "ash birch cedar dogwood elm fir gum hazel"
-    assert names(found["birch"]) == ["birch.zip"]
-    assert names(found["cedar"]) == ["Untitled2.ipynb", "knn (1).ipynb", "knn.ipynb", "old/a.py"]
-    assert not any(s.warnings for s in found.values())
-    assert list(find(folder / "birch.zip")) == ["birch"]
+    attempts = find(folder, folder / "ash.ipynb", ignore=[folder / "out"])
+    assert " ".join(a.student for a in attempts) == "ash birch cedar dogwood elm fir gum hazel ivy"
+    assert (attempts[1].file, names(attempts[1])) == ("x/birch.zip", ["birch.zip"])
+    assert names(attempts[2]) == ["Untitled2.ipynb", "knn (1).ipynb", "knn.ipynb", "old/a.py"]
+    assert not any(attempt.warnings for attempt in attempts)
+    assert students(folder / "birch.zip") == "birch"
 
 
 @pytest.mark.parametrize(
-    ("files", "students"),
+    "pattern",
+    ["V009123{:02}", "v{:03}", "test1{:02}", "data_{}", "knn_{}", "1{:02}", "final_10{:02}"],
+)
+@pytest.mark.parametrize("count", [2, 30])
+def test_an_id_is_never_taken_for_a_version(tmp_path, pattern, count):
+    stems = [pattern.format(n) for n in range(count)]
+    assert students(write(tmp_path / "x.zip", notebooks(stems))) == " ".join(sorted(stems))
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
     [
-        ({"a.ipynb": NB, "b.ipynb": NB}, "a b"),
+        (notebooks("ab"), "a b"),
         ({"w/a.ipynb": NB, "w/b.zip": zipped({"knn.ipynb": NB}), "w/c.pdf": ""}, "a b c"),
-        ({"w/a/knn.ipynb": NB, "w/b/knn.ipynb": NB}, "a b"),
-        ({"knn_a.ipynb": NB, "knn_b.ipynb": NB}, "knn_a knn_b"),
-        ({"s1/a.ipynb": NB, "s1/b.ipynb": NB, "s2/c.ipynb": NB, "s2/d.ipynb": NB}, "a b c d"),
-        ({f"{s}/{n}.ipynb": NB for s in "ab" for n in ("knn", "pca", "lda", "svm")}, "a b"),
-        ({"knn.ipynb": NB, "knn_ash.ipynb": NB}, "x"),
-        ({"knn.ipynb": NB, "knn_final.ipynb": NB, "Copy of knn.ipynb": NB}, "x"),
+        (notebooks(["w/a/knn", "w/b/knn"]), "a b"),
+        (notebooks(["knn_a", "knn_b"]), "knn_a knn_b"),
+        (notebooks(["s1/a", "s1/b", "s2/a", "s2/d"]), "a a b d"),
+        (notebooks(["all/a", "all/b"]) | {"c.pdf": ""}, "a b c"),
+        (notebooks(f"{s}/{n}" for s in "ab" for n in ("knn", "pca", "lda", "svm")), "a b"),
+        ({"a.py": "", "b.py": ""}, "a b"),
+        (notebooks(["knn", "knn_ash"]), "x"),
+        (notebooks(["knn", "knn_final", "Copy of knn", "old/knn v2", "Untitled12"]), "x"),
+        (notebooks(["mine", ".ipynb_checkpoints/mine-checkpoint"]), "x"),
+        ({"mine.ipynb": NB, "iris.zip": zipped({"iris.csv": ""})}, "x"),
         ({"knn.py": "", "vote.py": "", "plot.py": "", "load.py": ""}, "x"),
     ],
 )
-def test_a_zip_is_a_class_or_a_student(tmp_path, files, students):
-    assert " ".join(find(write(tmp_path / "x.zip", files))) == students
+def test_a_zip_is_a_class_or_a_student(tmp_path, files, expected):
+    assert students(write(tmp_path / "x.zip", files)) == expected
 
 
-def test_a_zip_that_may_be_several_students_is_flagged(tmp_path):
-    folder = write(tmp_path / "x", {"a.ipynb": NB, "b.zip": {"c.ipynb": NB, "d.ipynb": NB}})
-    assert "taken for one student's" in find(folder)["b"].warnings[0]
+@pytest.mark.parametrize(
+    ("files", "entries"),
+    [
+        (notebooks(["knn", "a", "b"]), 3),
+        (notebooks(f"knn ({n})" for n in range(30)), 30),
+        (notebooks(f"v{n}" for n in range(30)), 30),
+        (notebooks(["a", "b/c", "b/d"]), 2),
+        (notebooks(["knn", "all/a", "all/b"]), 2),
+        (notebooks(f"{s}/part_{n}" for s in "abc" for n in "ab"), 3),
+        ({f"{stem}.py": "" for stem in ["knn", *"abcdefg"]}, 8),
+    ],
+)
+def test_in_doubt_it_stops_and_from_files_settles_it(tmp_path, files, entries):
+    archive = write(tmp_path / "x.zip", files)
+    with pytest.raises(UserError, match=r"x\.zip.*--from files"):
+        find(archive)
+    assert len(find(archive, layout="files")) == entries
 
 
-def test_students_folders_given_one_by_one(tmp_path):
-    folder = write(tmp_path / "x", {"a/knn.ipynb": NB, "b/knn.ipynb": NB, "b/util.py": ""})
-    assert list(find(folder / "a", folder / "b")) == ["a", "b"]
+def test_a_students_zip_with_many_notebooks_can_be_declared_so(tmp_path):
+    folder = write(tmp_path / "x", {"ash.zip": notebooks(["knn", "pca", "lda"])})
+    (attempt,) = find(folder, layout="files")
+    assert attempt.student == "ash"
+    assert "taken for one student's" in attempt.warnings[0]
+
+
+def test_a_class_beside_an_emailed_notebook_or_its_own_copy(tmp_path):
+    archive = write(tmp_path / "x.zip", notebooks("abc"))
+    assert students(archive, write(tmp_path / "d.ipynb", NB)) == "a b c d"
+    assert students(archive, write(tmp_path / "x", notebooks("abc"))) == "a a b b c c"
+
+
+@pytest.mark.parametrize("layout", [None, "files"])
+def test_students_folders_given_one_by_one(tmp_path, layout):
+    files = {"a/knn.ipynb": NB, "b/knn.ipynb": NB, "b/util.py": ""}
+    folder = write(tmp_path / "x", files | {"c/knn_hand_in.zip": notebooks(["knn"])})
+    assert students(*folder.iterdir(), layout=layout) == students(folder, layout=layout) == "a b c"
+
+
+def test_a_class_of_one(tmp_path):
+    assert students(write(tmp_path / "x", notebooks(["ash/knn"]))) == "ash"
+    assert students(write(tmp_path / "late.zip", notebooks(["ash"])), layout="files") == "ash"
+    assert students(write(tmp_path / "ash.zip", notebooks(["knn"])), layout="files") == "ash"
+
+
+def test_a_class_that_cannot_be_read_in_place_must_be_unpacked(tmp_path):
+    with tarfile.open(tmp_path / "x.tar.gz", "w:gz") as archive:
+        for name in ("./x/a.ipynb", "./x/b.ipynb"):
+            archive.addfile(tarfile.TarInfo(name), io.BytesIO())
+    sections = {"s1.zip": zipped(notebooks("ab")), "s2.zip": zipped(notebooks("cd"))}
+    wrapped = {"all.zip": zipped(notebooks("ab"))}
+    for path in (write(tmp_path / "y.zip", sections), write(tmp_path / "z.zip", wrapped)):
+        with pytest.raises(UserError, match="Unpack it"):
+            find(path)
+    with pytest.raises(UserError, match=r"x\.tar\.gz.* Unpack it"):
+        find(tmp_path / "x.tar.gz")
 
 
 def test_a_helper_belongs_to_those_who_import_it(tmp_path):
@@ -175,7 +162,7 @@ def test_a_helper_belongs_to_those_who_import_it(tmp_path):
         "deeper.py": "",
         "numpy.py": "",
     }
-    assert {student: names(s) for student, s in find(write(tmp_path / "x", files)).items()} == {
+    assert {a.student: names(a) for a in find(write(tmp_path / "x", files))} == {
         "ash": ["ash.ipynb", "deeper.py", "util.py"],
         "birch": ["birch.ipynb"],
         "cedar": ["cedar.py", "deeper.py"],
@@ -183,20 +170,30 @@ def test_a_helper_belongs_to_those_who_import_it(tmp_path):
     }
 
 
-def test_files_never_merge(tmp_path):
-    one = write(tmp_path / "one", {"a.ipynb": "1", "a.zip": "2", "a~2.ipynb": "3"})
-    two = write(tmp_path / "two", {"a.ipynb": "4", "A.py": "5"})
-    found = find(one, two)
-    contents = {student: b"".join(read_files(s).values()) for student, s in found.items()}
-    assert contents == {"a": b"1", "a~2": b"3", "a~3": b"4", "a~4": b"2", "A~5": b"5"}
-    assert [student for student, s in found.items() if not s.warnings] == ["a~2"]
+@pytest.fixture(scope="module")
+def tree(tmp_path_factory):
+    root = tmp_path_factory.mktemp("tree")
+    write(root / "one", {"a.ipynb": "1", "a.zip": "2", "late/b.ipynb": "3", "late/c.ipynb": "4"})
+    write(root / "two", {"a.ipynb": "5", "A.py": "6"})
+    (root / "link").symlink_to(root / "two")
+    return root
+
+
+@settings(derandomize=True, deadline=None, max_examples=30)
+@given(st.permutations(["one", "two", "link", "one/late", "one/a.ipynb", "one/../two", "one"]))
+def test_each_file_comes_once_in_whatever_order_the_paths_come(tree, order):
+    attempts = find(*(tree / path for path in order))
+    assert attempts == find(*(tree / path for path in sorted(order)))
+    assert (
+        sorted(b"".join(read_files(a.parts).values()) for a in attempts) == b"1 2 3 4 5 6".split()
+    )
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux allows such a name")
 def test_a_name_that_is_not_unicode(tmp_path):
     write(tmp_path / os.fsdecode(b"jos\xe9.ipynb"), "a")
-    (student,) = find(tmp_path).values()
-    stored = msgspec.json.decode(msgspec.json.encode(student), type=type(student))
+    (attempt,) = find(tmp_path)
+    stored = msgspec.json.decode(msgspec.json.encode(attempt.parts), type=list[Part])
     assert [*read_files(stored).values()] == [b"a"]
 
 

@@ -9,9 +9,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from classmark.errors import Refused
-from classmark.lms.reading import fingerprint, read_files
+from classmark.lms.find import find_attempts
+from classmark.lms.reading import read_files
 from classmark.notebooks.zips import Allowance, read_zip
-from lms_files import find, write, zipped
+from lms_files import write, zipped
+
+
+def find(path):
+    return {a.student: a.parts for a in find_attempts([path], assignment="knn")}
 
 
 def read(content, **budget):
@@ -86,18 +91,10 @@ def test_one_bad_submission_leaves_the_others(tmp_path):
     for student, reason in [("big", "too large"), ("link", "link"), ("pipe", "not a file")]:
         with pytest.raises(Refused, match=reason):
             read_files(found[student])
-    assert len({fingerprint(submission) for submission in found.values()}) == 4
-
-
-def test_the_fingerprint_follows_the_content(tmp_path):
-    def of(content):
-        return fingerprint(find(write(tmp_path / "a.ipynb", content))["a"])
-
-    assert of("one") == of("one") != of("two")
 
 
 def test_forked_workers_share_one_reading_of_the_zip(tmp_path, monkeypatch):
-    files = {f"s_{n}_{n}_knn.ipynb": str(n) * 500 for n in range(3000, 3300)}
+    files = {f"s{n}_{n}_{n}_knn.ipynb": str(n) * 500 for n in range(3000, 3300)}
     found = list(find(write(tmp_path / "x.zip", files)).values())
     read_files(found[0])
     monkeypatch.setattr("classmark.lms.reading.open_zip", None)

@@ -1,97 +1,174 @@
-"""Deciding what is a class and what is one student, among folders and zips of any kind."""
+"""Deciding what is a download, what a class and what one student, among folders and zips."""
 
-import re
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+import posixpath
+from collections import Counter
+from collections.abc import Iterator
+from typing import Literal
 
+from classmark.errors import UserError
 from classmark.lms.attempt import Attempt
-from classmark.lms.downloads import read_download
-from classmark.lms.gradescope import is_export
+from classmark.lms.contents import Contents, contents
+from classmark.lms.downloads import LAYOUTS, read_download
 from classmark.lms.helpers import with_helpers
 from classmark.lms.listing import FileOrFolder
+from classmark.lms.naming import Download, some
 
-_MANY = 12  # more differently named notebooks than a student's whole course folder holds
+_Kind = Literal["student", "class", "doubtful"]
+
 _MAX_NESTING = 6
-_CLASS = re.compile(r"submissions|students|class(?![a-z])|section", re.IGNORECASE)
-# What people call the versions of one notebook, and the folders they keep them in.
-_VERSION = re.compile(
-    r"\(\d+\)|-\d$|(?<![a-z])(?:(?:untitled|copy|v|version|final|draft|old|backup|new|fixed|blank"
-    r"|template|original|starter|solutions?|solved|answers?|answered|completed?|done|scratch"
-    r"|checkpoint|hand_in|notebooks?|my|of|src|code|data|tests?)\d*)(?![a-z])"
-)
+_A_FEW = 5  # more copies of one name than this may be a class's, saved from their emails
+_PAPERWORK = ("", ".txt", ".md", ".csv", ".tsv", ".xls", ".xlsx", ".ods")
 
 
-@dataclass(frozen=True)
-class _Works:
-    """The pieces of work in a folder, as far as names tell."""
+class Sorter:
+    def __init__(self, assignment: str, layout: str | None, several_paths: bool) -> None:
+        self._assignment, self._layout, self._several_paths = assignment, layout, several_paths
+        self._downloads: dict[FileOrFolder, Download] = {}
 
-    distinct: frozenset[str]  # each might be a different student's
-    versions: bool  # some are named after the assignment or the folder, or as drafts are
+    def given(self, items: list[FileOrFolder]) -> list[Attempt]:
+        """The attempts in paths that staff gave from one folder."""
+        folder = FileOrFolder("", "", [], is_folder=True)
+        folder.children = items
+        return self._class(folder, depth=0)
 
-
-def find_attempts(
-    folder: FileOrFolder, assignment: str, given: Collection[str] = (), depth: int = 0
-) -> Iterator[Attempt]:
-    """Everything in a class's folder. `given` names the subfolders that staff pointed at."""
-    attempts, rest = read_download(folder)
-    yield from attempts
-    works: dict[str, _Works] = {}
-    loose = []
-    for item in rest:
-        inside = item.inside() if depth < _MAX_NESTING else None
-        if inside is not None:
-            found = _works(inside, item.stem, assignment)
-            # `grade NAME class/*` gives the students' own folders.
-            a_student = len(given) > 1 and found.versions and not found.distinct
-            if item.is_folder and item.name in given and not a_student:
-                yield from find_attempts(item, assignment, depth=depth + 1)
-                continue
-            if is_export(inside) or read_download(inside)[0]:
-                yield from find_attempts(inside, assignment, depth=depth + 1)
-                continue
-            works[item.label] = found
-        loose.append(item)
-
-    candidates = [works.get(item.label) for item in loose if _is_work(item)]
-    # One zip by itself, or one for each section; but not students who all hand in the same set.
-    all_classes = all(found and len(found.distinct) >= 2 + found.versions for found in candidates)
-    if all_classes and len(candidates) > 1:
-        all_classes = not frozenset.intersection(*(found.distinct for found in candidates if found))
-
-    for item, parts in with_helpers(loose):
-        count = len(works[item.label].distinct) if item.label in works else 0
-        is_class = count >= 2 and (all_classes or count >= _MANY or _CLASS.search(item.stem))
-        if is_class and (inside := item.inside()):
-            yield from find_attempts(inside, assignment, depth=depth + 1)
-            continue
-        attempt = Attempt(item.stem.strip() or item.name, item.label, parts)
-        if count >= 2:
-            attempt.warnings = (
-                f"{item.label} holds {count} differently named pieces of work and was taken for "
-                "one student's. If it is several students', give it as a folder of its own.",
+    def _class(self, folder: FileOrFolder, depth: int) -> list[Attempt]:
+        if folder.packed:
+            raise UserError(
+                f"{folder.label} holds several students' work, but is a tar archive or lies in a "
+                "zip. Unpack it, and give the folder. If it is one student's, add --from files."
             )
-        yield attempt
+        named, rest = self._download(folder)
+        downloads = {item: self._opened(item, depth) for item in rest if self._leads_to_lms(item)}
+        rest = [item for item in rest if item not in downloads]
+        if self._layout is None:
+            _check_every_file_agrees(named, rest)
+            if depth:
+                _check_they_are_downloads(downloads)
+        attempts = named + [attempt for found in downloads.values() for attempt in found]
+        if attempts:
+            rest = [item for item in rest if not _is_paperwork(item)]
+        return attempts + list(self._plain(rest, depth, beside_lms=bool(named)))
+
+    def _opened(self, item: FileOrFolder, depth: int) -> list[Attempt]:
+        folder = item if item.is_folder and not depth else item.inside
+        assert folder is not None
+        if depth > _MAX_NESTING:
+            raise UserError(f"{item.label} lies too deep. Give it as a path of its own.")
+        return self._class(folder, depth + 1)
+
+    def _download(self, folder: FileOrFolder) -> Download:
+        if folder not in self._downloads:
+            self._downloads[folder] = read_download(folder, self._layout)
+        return self._downloads[folder]
+
+    def _leads_to_lms(self, item: FileOrFolder, depth: int = 0) -> bool:
+        """Whether there is a download in it, however deep."""
+        if self._layout == "files" or depth > _MAX_NESTING or (inside := item.inside) is None:
+            return False
+        if inside.packed:  # its files cannot be read yet, and only a class is worth unpacking
+            return False
+        return bool(self._download(inside).attempts) or any(
+            self._leads_to_lms(child, depth + 1) for child in inside.children if child.holds_work
+        )
+
+    def _plain(self, items: list[FileOrFolder], depth: int, beside_lms: bool) -> Iterator[Attempt]:
+        entries = with_helpers(items)
+        held = {
+            item: contents(inside, item.stem, self._assignment)
+            for item, _ in entries
+            if (inside := item.inside) is not None
+        }
+        kinds = _kinds(
+            held, loose=sum(i.holds_work and i not in held for i, _ in entries), given=not depth
+        )
+        for item, found in held.items():
+            if not depth and self._is_opened_as_given(item, found, kinds[item]):
+                kinds[item] = "class"
+            elif self._layout == "files" or (self._layout and beside_lms):
+                kinds[item] = "student"
+        if doubtful := [item.label for item, kind in kinds.items() if kind == "doubtful"]:
+            raise UserError(
+                f"There is no telling whether the notebooks in {some(doubtful)} are one student's "
+                "or several students'. Add --from files, and give the folder or zip in which each "
+                "entry is one student."
+            )
+        for item, parts in entries:
+            if kinds.get(item) == "class":
+                yield from self._opened(item, depth)
+                continue
+            attempt = Attempt(item.stem.strip() or item.name, item.label, parts)
+            if item in held and len(held[item].others) > 1 and not held[item].scripts:
+                attempt.warnings = (
+                    f"{item.label} holds {held[item].pieces} notebooks, and was taken for one "
+                    "student's. If it is several students', give it as a path of its own.",
+                )
+            yield attempt
+
+    def _is_opened_as_given(self, item: FileOrFolder, found: Contents, kind: _Kind) -> bool:
+        """A folder that staff give is a class, but `class/*` gives the students' own folders."""
+        if item.is_folder and not self._several_paths:
+            return True
+        if self._layout == "files":
+            alone = item.is_folder or not self._several_paths
+            return found.pieces > 1 or (alone and not found.copies)
+        return item.is_folder and not found.copies and kind != "doubtful"
 
 
-def _is_work(item: FileOrFolder) -> bool:
-    return any(part.name.lower().endswith((".ipynb", ".zip")) for part in item.parts)
+def _kinds(
+    held: dict[FileOrFolder, Contents], loose: int, given: bool
+) -> dict[FileOrFolder, _Kind]:
+    """What each folder or zip is, beside the others and beside so many loose notebooks."""
+    holders = Counter(name for found in held.values() for name in found.others)
+    # Students who hand in a whole course's folder all have the same other notebooks.
+    usual = {name for name, count in holders.items() if count > max(1, len(held) / 2)}
+    kinds: dict[FileOrFolder, _Kind] = {}
+    for item, found in held.items():
+        if found.pieces <= 1:
+            kinds[item] = "student"
+        elif not found.copies:
+            kinds[item] = "doubtful" if len(held) > 2 and found.others <= usual else "class"
+        elif found.copies > _A_FEW:
+            kinds[item] = "doubtful"
+        else:
+            others = found.others - usual if len(found.others) <= _A_FEW else found.others
+            # A script's neighbours are its helpers.
+            kinds[item] = (
+                "doubtful" if len(others) > (_A_FEW if found.scripts else 1) else "student"
+            )
+    # Among students, one more folder is as likely a student's with oddly named notebooks.
+    students = loose + sum(kinds[item] == "student" and held[item].pieces > 0 for item in held)
+    for item, found in held.items():
+        if kinds[item] == "class" and students >= (len(found.others) if given else 1):
+            kinds[item] = "doubtful"
+    return kinds
 
 
-def _works(folder: FileOrFolder, called: str, assignment: str) -> _Works:
-    items = [item for item in folder.children if _is_work(item)]
-    scripts = not items
-    if scripts:
-        items = [item for item in folder.children if item.suffix == ".py"]
-    stems = {_core(item.stem) for item in items}
-    distinct = stems - {"", _core(assignment), _core(called)}
-    # "hw1 alice" beside "hw1" is that notebook, filled in.
-    longer = {stem for stem in distinct if stem.rpartition(" ")[0] in distinct}
-    if len(longer) == 1:
-        distinct -= longer
-    if scripts and distinct != stems:
-        distinct = set()  # the answer and its helpers
-    return _Works(frozenset(distinct), distinct != stems)
+def _check_every_file_agrees(attempts: list[Attempt], rest: list[FileOrFolder]) -> None:
+    unproven = {a.source for a in attempts if not LAYOUTS[a.source].unmistakable}
+    if unproven and (strays := [item.label for item in rest if item.holds_work]):
+        lms = unproven.pop()
+        raise UserError(
+            f"Some files are named as in a download from {lms.title()}, but not {some(strays)}. "
+            f"Add --from {lms} to grade these as students of their own beside the download, or "
+            "--from files if each file is one student's."
+        )
 
 
-def _core(stem: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", _VERSION.sub(" ", stem.casefold())))
+def _check_they_are_downloads(downloads: dict[FileOrFolder, list[Attempt]]) -> None:
+    """Students' folders with a file such as cs_101_1001_knn.ipynb each look like a download."""
+    attempts = [a for found in downloads.values() for a in found if a.source]
+    if (
+        len({(a.source, a.student) for a in attempts}) == 1
+        and len({a.order for a in attempts}) > 1
+        and not LAYOUTS[lms := attempts[0].source].unmistakable
+    ):
+        raise UserError(
+            f"As downloads from {lms.title()}, {some(item.label for item in downloads)} would all "
+            f"be one student's. Add --from {lms} if they are, or else --from files."
+        )
+
+
+def _is_paperwork(item: FileOrFolder) -> bool:
+    """Whether it is a note or a table that staff keep with a download."""
+    is_notebook = ".ipynb" in posixpath.basename(item.name).lower()  # mail may add an ending
+    return not item.is_folder and item.suffix in _PAPERWORK and not is_notebook

@@ -8,12 +8,14 @@ from typing import NamedTuple
 from classmark.errors import Refused
 from classmark.notebooks.cells import Notebook
 from classmark.notebooks.reading import read_notebook, what_is
+from classmark.notebooks.tars import TAR_ENDING, read_tar
 from classmark.notebooks.zips import Allowance, read_zip
 from classmark.results import Note
 
 MAX_ZIP_DEPTH = 3
 MAX_NOTEBOOKS = 50
 MAX_SUPPORT = 64 << 20
+_UNOPENED = {b"7z\xbc\xaf\x27\x1c": ".7z", b"Rar!\x1a\x07": ".rar"}
 
 # How many questions a notebook answers, and something that is equal for equal work.
 Rating = Callable[[Notebook], tuple[int, Hashable]]
@@ -37,17 +39,20 @@ class _Candidate(NamedTuple):
 def _unpacked(
     files: dict[str, bytes], allowance: Allowance, depth: int
 ) -> Iterator[tuple[str, bytes]]:
+    # Beside a notebook, a tar archive is data that the notebook opens itself.
+    has_notebook = any(name.lower().endswith(".ipynb") for name in files)
     for name, content in files.items():
-        lower = name.lower()
+        is_tar = not has_notebook and bool(TAR_ENDING.search(name))
         is_zip = content.startswith(b"PK") and (
-            lower.endswith((".zip", ".ipynb")) or "." not in name
+            name.lower().endswith((".zip", ".ipynb")) or "." not in name or is_tar
         )
-        if not is_zip:
+        if not (is_zip or is_tar):
             yield name, content
         elif depth == MAX_ZIP_DEPTH:
             raise Refused(f"zips inside zips, more than {MAX_ZIP_DEPTH} deep")
         else:
-            inside = _unpacked(read_zip(io.BytesIO(content), allowance), allowance, depth + 1)
+            members = dict((read_zip if is_zip else read_tar)(io.BytesIO(content), allowance))
+            inside = _unpacked(members, allowance, depth + 1)
             yield from ((f"{name}/{inner}", data) for inner, data in inside)
 
 
@@ -86,6 +91,9 @@ def open_submission(files: dict[str, bytes], expected: str, rate: Rating) -> Ope
         if unreadable:
             raise next(iter(unreadable.values()))
     if not candidates:
+        for magic, ending in _UNOPENED.items():
+            if any(content.startswith(magic) for content in files.values()):
+                raise Refused(f"a {ending} archive, which is not opened; a zip is needed")
         if len(files) == 1 and len(handed_in) == 1 and handed_in[0] in files:
             is_zip = handed_in[0].lower().endswith(".zip") and files[handed_in[0]]
             raise Refused("damaged zip" if is_zip else what_is(files[handed_in[0]]))

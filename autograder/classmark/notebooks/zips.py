@@ -30,10 +30,9 @@ class Allowance:
     size: int = MAX_BYTES
     files: int = MAX_FILES
 
-    def spend(self, size: int) -> None:
-        """Account for one file."""
+    def spend(self, size: int, files: int = 1) -> None:
         self.size -= size
-        self.files -= 1
+        self.files -= files
         if self.size < 0:
             raise Refused(f"too large: over {MAX_BYTES // 1_000_000} MB")
         if self.files < 0:
@@ -73,11 +72,14 @@ def _contents_size(file: IO[bytes]) -> int:
     return int.from_bytes(tail[end + 12 : end + 16], "little") if end >= 0 else 0
 
 
+def check_path(name: str, archive: str) -> None:
+    if ".." in name.split("/") or re.match(r"/|[A-Za-z]:/", name):
+        raise Refused(f"unsafe path in the {archive}")
+
+
 def admit(member: ZipInfo, allowance: Allowance) -> None:
     """Refuse a member, or charge for it, before any of it is unpacked."""
-    name = member_name(member)
-    if ".." in name.split("/") or re.match(r"/|[A-Za-z]:/", name):
-        raise Refused("unsafe path in the zip")
+    check_path(member_name(member), "zip")
     if stat.S_ISLNK(member.external_attr >> 16):
         raise Refused("link in the zip")
     if member.flag_bits & 1:

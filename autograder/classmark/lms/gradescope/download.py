@@ -8,48 +8,55 @@ from typing import Any
 from classmark.errors import Refused, UserError
 from classmark.lms.attempt import Attempt
 from classmark.lms.listing import FileOrFolder
+from classmark.lms.naming import Download
 from classmark.lms.reading import read_part
 from classmark.notebooks.zips import Allowance
 
-METADATA = "submission_metadata.yml"
+_METADATA = "submission_metadata.yml"
 _MAX_METADATA_BYTES = 1_000_000_000  # it holds every autograder result of every attempt
 _DEPTH = 4  # submission, its field, a submitter, the submitter's field
+# Ruby writes "..." after a text that ends in empty lines, which to YAML ends the whole document.
+_DOCUMENT_MARK = re.compile(rb"^(?:\.\.\.|---)[ \t]*\r?(?:\n|\Z)", re.MULTILINE)
+_FOLDER = re.compile(r"submission_([0-9]{1,18})")
 
 
-def is_export(folder: FileOrFolder) -> bool:
-    names = [item.name for item in folder.children]
-    return METADATA in names and any(re.fullmatch(r"submission_\d+", name) for name in names)
-
-
-def read_gradescope(folder: FileOrFolder) -> tuple[list[Attempt], list[FileOrFolder]]:
-    if not is_export(folder):
-        return [], folder.children
-    items = {item.name: item for item in folder.children}
+def read(items: list[FileOrFolder], _stated: bool) -> Download:
+    metadata = next((i for i in items if i.name == _METADATA and not i.is_folder), None)
+    folders = {item: found for item in items if (found := _FOLDER.fullmatch(item.name))}
+    if metadata is None or not folders:
+        return Download([], items)
+    submissions = _read_metadata(metadata)
     attempts = []
-    for key, fields in _read_metadata(items.pop(METADATA)).items():
-        submitters = _listed(fields.get(":submitters")) if isinstance(fields, dict) else []
-        people = [person for person in submitters if isinstance(person, dict)]
-        if not people or key not in items:
-            continue
-        item = items.pop(key)
-        for person in people:
-            sid, email, name = (
-                str(person.get(field) or "") for field in (":sid", ":email", ":name")
-            )
-            attempts.append(
-                Attempt(
-                    sid or email or name or key,
-                    item.label,
-                    item.parts,
-                    "gradescope",
-                    name=name,
-                    aliases=(email,) if sid and email else (),
-                    owner=email or name,
-                    submitted=_moment(fields.get(":created_at")),
-                    earlier=len(_listed(fields.get(":history"))),
-                )
-            )
-    return attempts, list(items.values())
+    for item, found in folders.items():
+        attempts += _attempts(item, int(found[1]), submissions.get(item.name))
+    return Download(attempts, [i for i in items if i not in folders and i is not metadata])
+
+
+def _attempts(item: FileOrFolder, number: int, fields: Any) -> Iterator[Attempt]:
+    """One for each member of the group."""
+    submitters = _listed(fields.get(":submitters")) if isinstance(fields, dict) else []
+    people = [person for person in submitters if isinstance(person, dict)]
+    if not people:
+        warning = f"{_METADATA} does not say whose {item.label} is."
+        yield Attempt(item.name, item.label, item.parts, "gradescope", warnings=(warning,))
+    for person in people:
+        sid, email, name = (
+            str(person.get(key) or "").strip() for key in (":sid", ":email", ":name")
+        )
+        yield Attempt(
+            sid or email or name or item.name,
+            item.label,
+            item.parts,
+            "gradescope",
+            name=name,
+            aliases=(email,) if sid and email else (),
+            # Students type their own sid, and a name is no id at all. An address is one account's.
+            owner=(email or name).casefold() if sid else "" if email else item.name,
+            team=item.name if len(people) > 1 else "",
+            submitted=_moment(fields.get(":created_at")),
+            order=number,
+            earlier=len(_listed(fields.get(":history"))),
+        )
 
 
 def _listed(value: object) -> list[Any]:
@@ -100,6 +107,7 @@ def _read_metadata(item: FileOrFolder) -> dict[str, Any]:
 
     try:
         content = read_part(item.entries[0], Allowance(size=_MAX_METADATA_BYTES))
+        content = _DOCUMENT_MARK.sub(b"", content)
         events = yaml.parse(content, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
         root = next((event for event in events if isinstance(event, yaml.NodeEvent)), None)
         metadata = root and build(root, events, 0)
