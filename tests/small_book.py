@@ -1,9 +1,16 @@
 """A small synthetic class for the tests of the gradebook and of review."""
 
+from datetime import datetime, timedelta
+
+from classmark.assignment.deadline import Deadline
+from classmark.gradebook.facts import Received, Sender
+from classmark.gradebook.intake import News
 from classmark.gradebook.marking import Marking
+from classmark.gradebook.people import Person, RosterEntry
+from classmark.gradebook.revising import revise
 from classmark.gradebook.scoring import Judgement
+from classmark.gradebook.senders import Arrival
 from classmark.gradebook.store import Gradebook
-from classmark.gradebook.submission import Part, Submission
 from classmark.kit.outcome import Outcome
 from classmark.results import (
     GRADED,
@@ -33,11 +40,26 @@ OUTLINE = Outline(
     (QuestionOutline("distance", "function", 4), QuestionOutline("vote", "function", 3), WHY),
     possible=10,
 )
+DUE = datetime(2027, 3, 14, 12)
 
 
-def submission(student, **fields):
-    parts = (Part("knn.ipynb", f"{student}.ipynb"),)
-    return Submission(student, f"{student}.ipynb", parts, name=f"Synthetic {student}", **fields)
+def arrival(student, version=1, days_late=0, **fields):
+    """A student's file. Higher versions are newer."""
+    file, work = f"{student}.ipynb", f"{student} {version}"
+    fields = {"name": f"Synthetic {student}", "submitted": DUE + timedelta(days_late)} | fields
+    received = Received(file, f"/class/{file}", work, {file: work}, modified=version, **fields)
+    return Arrival(Sender(student), received)
+
+
+def tell(book, *arrivals, outline=None, absent=(), checks="first", late_penalty=10, **news):
+    roster = {"roster": [RosterEntry(Person({"id": student})) for student in absent]}
+    deadline = Deadline(DUE, late_penalty=late_penalty)
+    news = News(arrivals, rosters=roster if absent else {}, deadline=deadline, **news)
+    revise(book, outline or book.outline, checks, news)
+
+
+def store(book, student, graded):
+    book.store(book.row(student).submission.work, graded)
 
 
 def result(
@@ -59,10 +81,10 @@ def result(
 
 
 def graded_book(folder, students=("s001", "s002", "s003"), outline=OUTLINE):
-    book = Gradebook.create(folder, outline)
-    book.enrol(map(submission, students))
+    book = Gradebook.create(folder)
+    tell(book, *map(arrival, students), outline=outline)
     for student in students:
-        book.store(student, "first", result())
+        store(book, student, result())
     return book
 
 

@@ -6,11 +6,10 @@ from msgspec.structs import replace
 from classmark.errors import UserError
 from classmark.gradebook.marking import Marking
 from classmark.gradebook.rubric import Conflict
-from classmark.gradebook.scoring import Judgement, RubricEntry, points_for
+from classmark.gradebook.scoring import Judgement, RubricEntry, StoredMark, points_for, starts_from_full
 from classmark.gradebook.store import Gradebook
-from classmark.gradebook.submission import Submission
 from classmark.results import Image, Result, RubricItem
-from small_book import OUTLINE, WHY, graded_book, mark, result, submission
+from small_book import OUTLINE, WHY, graded_book, mark, result, arrival, store, tell
 
 DISTANCE, VOTE, _ = OUTLINE.questions
 
@@ -22,12 +21,11 @@ def book(tmp_path):
 
 
 def restate(book, *questions, **fields):
-    outline = replace(OUTLINE, questions=questions, **fields)
-    Gradebook.create(book.database.path.parent, outline).close()
+    tell(book, outline=replace(OUTLINE, questions=questions, **fields))
 
 
 def test_marks_overrides_and_lateness_add_up(book):
-    book.enrol([submission("s001", penalty=0.1)])
+    tell(book, arrival("s001", days_late=1))
     row = book.row("s001")
     assert (row.status, row.manual, row.total, row.unmarked) == ("graded", None, 3.6, (WHY.name,))
     mark(book, items=(1,), points=0.5, comment="Nearly.")
@@ -41,8 +39,8 @@ def test_marks_overrides_and_lateness_add_up(book):
 
 
 def test_a_blank_answer_scores_nothing_unless_marked(book):
-    book.store("s001", "second", result(text=" \n"))
-    book.store("s002", "second", result(text="", images=(Image("image/png", b"plot"),)))
+    store(book, "s001", result(text=" \n"))
+    store(book, "s002", result(text="", images=(Image("image/png", b"plot"),)))
     assert (book.row("s001").manual, book.row("s001").unmarked) == (0, ())
     assert book.row("s002").unmarked == ("why_scale",)
     mark(book, points=1)
@@ -50,7 +48,7 @@ def test_a_blank_answer_scores_nothing_unless_marked(book):
 
 
 def test_an_answer_that_is_not_on_file_is_no_blank(book):
-    book.store("s001", "second", replace(result(), answers=()))
+    store(book, "s001", replace(result(), answers=()))
     assert book.row("s001").unmarked == ("why_scale",)
     assert Marking(book, "why_scale").status("s001").state == "unmarked"
 
@@ -74,7 +72,7 @@ def test_a_mark_on_changed_work_is_stale_until_confirmed(book, again, stale):
     judged = {"points": 2, "reason": "seen"}
     mark(book, **judged)
     mark(book, question="distance", **judged)
-    book.store("s001", "second", again)
+    store(book, "s001", again)
     row = book.row("s001")
     assert (row.unmarked, row.total) == (stale, 7)
     assert tuple(name for name, given in row.marks.items() if given.stale) == stale
@@ -94,17 +92,17 @@ def test_marks_outlast_a_vanished_question_and_ungradable_work(book):
     mark(book, question="distance", points=4, reason="regrade")
     before = book.row("s001")
     restate(book, VOTE, possible=3)
-    book.store("s001", "second", Result("not a notebook"))
+    store(book, "s001", Result("not a notebook"))
     assert (book.row("s001").marks, book.row("s001").total) == ({}, None)
     restate(book, *OUTLINE.questions)
-    book.store("s001", "third", result())
+    store(book, "s001", result())
     assert replace(book.row("s001"), revision=before.revision) == before
 
 
 @pytest.mark.parametrize(("student", "status"), [("s001", "not a notebook"), ("s009", "missing")])
 def test_overrides_give_a_total_only_once_they_fill_every_gap(book, student, status):
-    book.enrol([Submission("s009", "")])
-    book.store("s001", "second", Result("not a notebook"))
+    tell(book, absent=["s009"])
+    store(book, "s001", Result("not a notebook"))
     mark(book, student, "distance", points=4, reason="read it")
     assert (book.row(student).status, book.row(student).total) == (status, None)
     mark(book, student, "vote", points=0, reason="read it")
@@ -114,19 +112,19 @@ def test_overrides_give_a_total_only_once_they_fill_every_gap(book, student, sta
 
 
 def test_overrides_on_ungradable_work_are_stale_once_other_work_comes(book):
-    book.store("s001", "second", Result("not a notebook"))
+    store(book, "s001", Result("not a notebook"))
     mark(book, question="distance", points=4, reason="read it")
     mark(book, question="vote", points=3, reason="read it")
-    book.store("s001", "new engine", Result("not a notebook"))
+    store(book, "s001", Result("not a notebook"))
     assert book.row("s001").unmarked == ("why_scale",)
-    book.enrol([submission("s001", attempt=2)])
-    book.store("s001", "third", Result("not a notebook"))
+    tell(book, arrival("s001", 2))
+    store(book, "s001", Result("not a notebook"))
     assert book.row("s001").unmarked == ("distance", "vote", "why_scale")
 
 
 def test_an_override_is_scaled_like_the_total_of_an_otter_bundle(book):
     restate(book, DISTANCE, VOTE, possible=70)
-    book.store("s001", "second", result(auto=40.0))
+    store(book, "s001", result(auto=40.0))
     assert book.row("s001").total == 40
     mark(book, question="distance", points=3, reason="regrade")
     assert book.row("s001").total == 60
@@ -165,7 +163,7 @@ def test_nobody_overwrites_or_marks_what_they_have_not_seen(book):
     assert marking.save("s001", Judgement(points=1), "one", (0, basis)) == first  # a lost reply
     with pytest.raises(Conflict, match="one changed this mark"):
         marking.save("s001", Judgement(points=2), "other", (0, basis))
-    book.store("s001", "second", result(text="Rewritten."))
+    store(book, "s001", result(text="Rewritten."))
     with pytest.raises(Conflict, match="graded again"):
         marking.save("s001", Judgement(points=2), "one", (1, basis))
     assert book.row("s001").manual == 1
@@ -208,20 +206,49 @@ def test_the_rubric_follows_the_outline_and_keeps_what_markers_did(book):
     assert book.row("s001").manual == 1.5
 
 
-def test_deductions_alone_come_off_full_points():
-    rubric = {
-        1: RubricEntry(1, "Vague", -1),
-        2: RubricEntry(2, "Right idea", 2),
-        3: RubricEntry(3, "Off topic", 0),
-    }
-    scores = [points_for(WHY, Judgement(items), rubric) for items in [(1,), (1, 2), (3,)]]
-    assert scores == [2, 1, 0]
+def test_deductions_alone_come_off_full_points(book):
+    with Marking(book, "why_scale").rubric() as rubric:
+        vague, off_topic = rubric.add("Vague", -1, "editor").id, rubric.add("Off", 0, "editor").id
+    steps = [(vague,), (vague, 1), (off_topic,), (off_topic, vague), (vague,)]
+    assert [mark(book, items=items).points for items in steps] == [2, 1, 0, 2, 2]
+
+
+@pytest.mark.parametrize(
+    ("was", "becomes", "before", "after"),
+    [(-0.25, 0, 2.75, 3), (-0.25, 0.5, 2.75, 3), (1, -1, 1, 0), (0, -1, 0, 0), (0, 1, 0, 1)],
+)
+def test_a_mark_keeps_its_base_when_an_item_changes(book, was, becomes, before, after):
+    with Marking(book, "why_scale").rubric() as rubric:
+        item = rubric.add("Terse", was, "editor")
+    assert mark(book, items=(item.id,)).points == before
+    with Marking(book, "why_scale").rubric() as rubric:
+        rubric.edit(item, item.text, becomes, "editor")
+    assert book.row("s001").manual == after
+    assert mark(book, items=(item.id,), comment="Only the comment is new.").points == after
+
+
+def test_each_attempt_keeps_its_own_mark(book):
+    mark(book, items=(1,), comment="First.")
+    tell(book, arrival("s001", 2))
+    store(book, "s001", result(text="Rewritten."))
+    assert book.row("s001").marks["why_scale"].stale
+    mark(book, points=3, comment="Second.")
+    marking = Marking(book, "why_scale")
+    with marking.rubric() as rubric:  # no mark that stands has it
+        rubric.remove(marking.items()[0], "editor")
+    for choice, expected in [(1, (2, "First.", False)), (None, (3, "Second.", False))]:
+        tell(book, choices={"s001": choice})
+        given = book.row("s001").marks["why_scale"]
+        assert (given.points, given.comment, given.stale) == expected
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)
 @given(st.lists(st.floats(-9, 9), min_size=1, max_size=5), st.none() | st.floats(-9, 9))
 def test_a_mark_stays_in_range_whatever_the_order_of_its_items(worths, extra):
     rubric = {at: RubricEntry(at, "item", worth) for at, worth in enumerate(worths)}
-    points = points_for(WHY, Judgement(tuple(rubric), extra), rubric)
-    assert 0 <= points <= WHY.points
-    assert points == points_for(WHY, Judgement(tuple(reversed(rubric)), extra), rubric)
+
+    def points(items):
+        from_full = starts_from_full(items, StoredMark(), rubric)
+        return points_for(WHY, StoredMark(Judgement(items, extra), from_full=from_full), rubric)
+
+    assert 0 <= points(tuple(rubric)) == points(tuple(reversed(rubric))) <= WHY.points

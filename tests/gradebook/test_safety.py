@@ -12,7 +12,7 @@ import small_book
 from classmark.errors import UserError
 from classmark.gradebook.lock import being_graded, grading_lock
 from classmark.gradebook.store import Gradebook
-from small_book import OUTLINE, graded_book, mark, result
+from small_book import OUTLINE, graded_book, mark, result, arrival, store, tell
 
 # Each prints a number once that step is stored, and goes on until it is killed.
 WRITER = """
@@ -25,8 +25,8 @@ book = Gradebook.open(folder)
 GRADER = """
 with grading_lock(folder):
     for step in itertools.count():
-        book.enrol([submission(f"g{step}")])
-        book.store(f"g{step}", "key", result(code="x" * 50_000))
+        tell(book, arrival(f"g{step}"))
+        store(book, f"g{step}", result(code="x" * 50_000))
         print(step, flush=True)
 """
 MARKER = """
@@ -122,16 +122,17 @@ def test_a_full_disk_is_explained_and_loses_nothing(tmp_path):
     with graded_book(tmp_path) as book:
         book.database.run("PRAGMA max_page_count = 1")  # no page more than it has
         with pytest.raises(UserError, match="the disk is full"):
-            book.store("s001", "second", result(2.0, code="x" * 100_000))
-        assert (book.keys()["s001"], book.row("s001").total) == ("first", 4)
+            store(book, "s001", result(2.0, code="x" * 100_000))
+        assert book.row("s001").total == 4
         book.database.run("PRAGMA max_page_count = 100000")
-        assert book.store("s001", "second", result(2.0, code="x" * 100_000)).after == 5
+        store(book, "s001", result(2.0, code="x" * 100_000))
+        assert book.row("s001").total == 5
 
 
 def newer(path):
     graded_book(path.parent).close()
     with closing(sqlite3.connect(path)) as other:
-        other.execute("PRAGMA user_version = 2")
+        other.execute("PRAGMA user_version = 3")
 
 
 def foreign(path):
@@ -147,7 +148,7 @@ def cut_short(path):
 @pytest.mark.parametrize(
     ("make", "message"),
     [
-        (newer, "has format 2.*Upgrade"),
+        (newer, "has format 3.*Upgrade"),
         (foreign, "not a classmark gradebook"),
         (lambda path: path.write_text("student,total\n" * 50), "not a classmark gradebook"),
         (cut_short, "damaged"),
@@ -160,7 +161,7 @@ def test_a_file_that_is_not_ours_is_refused_and_left_alone(tmp_path, make, messa
     with pytest.raises(UserError, match=message):
         Gradebook.open(tmp_path)
     with pytest.raises(UserError, match=message):
-        Gradebook.create(tmp_path, OUTLINE)
+        Gradebook.create(tmp_path)
     assert (path.read_bytes(), path.stat().st_mode) == before
     assert list(tmp_path.iterdir()) == [path]
 

@@ -5,10 +5,10 @@ import pytest
 from msgspec.structs import replace
 
 from classmark.errors import UserError
-from classmark.gradebook.store import Gradebook, ScoreChange
-from classmark.gradebook.submission import Submission
+from classmark.gradebook.history import ScoreChange, untold_moves
+from classmark.gradebook.store import Gradebook
 from classmark.results import Image, Result
-from small_book import OUTLINE, graded_book, mark, result, submission
+from small_book import OUTLINE, arrival, graded_book, mark, result, store, tell
 
 
 @pytest.fixture
@@ -19,15 +19,14 @@ def book(tmp_path):
 
 def test_what_is_stored_comes_back_in_order_of_student(book, tmp_path):
     student = "Zoë'); DROP TABLE marks; --"
-    handed_in = submission(
-        student, submitted=datetime(2026, 3, 1, 23, 59, tzinfo=timezone(timedelta(hours=-5)))
-    )
+    submitted = datetime(2026, 3, 1, 23, 59, tzinfo=timezone(timedelta(hours=-5)))
     graded = result(images=(Image("image/png", b"\x89PNG\x00\xff"),))
-    book.enrol([handed_in, submission("waiting"), Submission("absent", "")])
-    book.store(student, "key", graded)
+    arrivals = arrival(student, submitted=submitted), arrival("waiting")
+    tell(book, *arrivals, absent=["absent"], options={"time_zone": "America/New_York"})
+    store(book, student, graded)
     with Gradebook.open(tmp_path) as again:
         rows = list(again.rows())
-    assert (rows[0].submission, rows[0].result) == (handed_in, graded)
+    assert (rows[0].submission.student, rows[0].result) == (student, graded)
     assert rows[0].submission.submitted.hour == 23
     assert [(row.status, row.total) for row in rows] == [
         ("graded", 4),
@@ -39,45 +38,36 @@ def test_what_is_stored_comes_back_in_order_of_student(book, tmp_path):
 
 def test_another_assignment_is_refused(book, tmp_path):
     with pytest.raises(UserError, match="holds the grades of knn, not pca"):
-        Gradebook.create(tmp_path, replace(OUTLINE, name="pca"))
+        tell(book, outline=replace(OUTLINE, name="pca"))
     assert book.outline == OUTLINE
 
 
-def test_a_roster_entry_adds_a_name_but_never_replaces_work(book):
-    book.enrol([Submission("s001", "", name="Renamed", aliases=("x1",))], {"s001": "nothing"})
-    row = book.row("s001")
-    assert (row.submission.name, row.submission.aliases, row.total) == ("Renamed", ("x1",), 4)
-    assert book.keys()["s001"] == "first"
-
-
 @pytest.mark.parametrize(
-    ("newer", "keys"),
-    [(submission("s001"), {"s001": "second"}), (submission("s001", attempt=2), None)],
+    ("change", "cause"),
+    [
+        (lambda book: tell(book, arrival("s001", 2)), "attempt 2 of 2 counts"),
+        (lambda book: tell(book, checks="second"), "graded again"),
+    ],
 )
-def test_an_old_result_does_not_pass_for_new_work(book, newer, keys):
+def test_an_old_result_does_not_pass_for_new_work_or_checks(book, change, cause):
     mark(book, points=2)
-    mark(book, question="distance", points=4, reason="regrade")
-    mark(book, question="vote", points=1, reason="regrade")
-    book.enrol([newer], keys)
+    change(book)
     row = book.row("s001")
     assert (row.status, row.auto, row.total) == ("not graded yet", None, None)
-    assert set(book.keys()) == {"s002", "s003"}
-    assert book.store("s001", "second", result(2.0)) == ScoreChange("s001", 4, 5)
-    assert book.row("s001").scores["why_scale"] == 2
+    store(book, "s001", result(2.0))
+    assert untold_moves(book.database) == [ScoreChange("s001", 6, 7, cause)]
 
 
-def test_going_back_to_the_stored_work_needs_no_grading(book):
-    book.enrol([submission("s001")], {"s001": "second"})
-    book.enrol([submission("s001")], {"s001": "first"})
-    assert (book.keys()["s001"], book.row("s001").total) == ("first", 4)
+def test_going_back_to_an_earlier_attempt_needs_no_grading(book):
+    tell(book, arrival("s001", 2))
+    tell(book, choices={"Synthetic s001": 1})
+    assert book.row("s001").total == 4
 
 
 def test_a_grader_fault_is_tried_again_and_moves_are_logged(book):
-    assert book.store("s001", "second", result()) is None
-    assert book.store("s001", "third", Result("grader fault", retry=True)) == ScoreChange(
-        "s001", 4, None
-    )
-    assert "s001" not in book.keys()  # noqa: SIM118
+    store(book, "s001", result())
+    store(book, "s001", Result("grader fault", retry=True))
+    assert book.graded_under("first") == {"s002 1", "s003 1"}
     (change,) = book.history("s001")
     assert (change.why, change.before, change.after) == ("graded again: grader fault", 4, None)
 
@@ -91,13 +81,12 @@ def test_revisions_change_with_their_row_and_not_otherwise(book, tmp_path):
         assert (book.revision != whole) == bool(changed)
         return changed
 
-    assert not changed_by(lambda: book.enrol([submission("s001")], {"s001": "first"}))
-    assert not changed_by(lambda: Gradebook.create(tmp_path, OUTLINE).close())
-    assert changed_by(lambda: book.enrol([submission("s001", penalty=0.1)])) == {"s001"}
-    assert changed_by(lambda: book.store("s002", "second", result(2.0))) == {"s002"}
+    assert not changed_by(lambda: tell(book, arrival("s001")))
+    assert changed_by(lambda: tell(book, arrival("s001", days_late=1))) == {"s001"}
+    assert changed_by(lambda: store(book, "s002", result(2.0))) == {"s002"}
     assert changed_by(lambda: mark(book, "s003", points=1)) == {"s003"}
     retitled = replace(OUTLINE, title="Other")
-    assert len(changed_by(lambda: Gradebook.create(tmp_path, retitled).close())) == 3
+    assert len(changed_by(lambda: tell(book, outline=retitled))) == 3
     assert book.outline == retitled
 
 

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 from classmark.gradebook.marking import Marking
 from classmark.gradebook.scoring import Judgement
 from classmark.gradebook.store import Gradebook
-from classmark.gradebook.submission import Part, Submission
 from classmark.kit.outcome import Outcome
 from classmark.results import (
     GRADED,
@@ -22,6 +21,7 @@ from classmark.results import (
     RubricItem,
     WrittenAnswer,
 )
+from small_book import arrival, store, tell
 
 PLOT = Image(
     "image/png",
@@ -101,18 +101,17 @@ FAULT = Result(
 NOTE = Note("NameError: name 'x' is not defined", cell=7, line=3, attention=True)
 
 
-def submission(student, **more):
-    file = f"{student}.ipynb"
-    return replace(Submission(student, file, (Part(file, file),)), **more)
+def submission(student, name="", **more):
+    return arrival(student, name=name, **more)
 
 
-def fill(folder, entries, outline=OUTLINE):
-    """Make a gradebook from (submission, result) pairs; the result may be None."""
-    book = Gradebook.create(folder, outline)
-    book.enrol(who for who, _ in entries)
-    for who, result in entries:
-        if result:
-            book.store(who.student, "key", result)
+def fill(folder, entries, absent=()):
+    """Make a gradebook from (submission, result) pairs, and a roster if anyone is absent."""
+    book, present = Gradebook.create(folder), [who.sender.id for who, _ in entries]
+    listed = [*present, *absent] if absent else ()
+    tell(book, *(who for who, _ in entries), outline=OUTLINE, absent=listed, late_penalty=12.5)
+    for student, (_, result) in zip(present, entries, strict=True):
+        store(book, student, result)
     return book
 
 

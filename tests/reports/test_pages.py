@@ -4,11 +4,11 @@ import pytest
 from msgspec.structs import replace
 
 from browser import PHONE, chromium, open_page
-from classmark.gradebook.submission import Submission
 from classmark.kit.outcome import Outcome
 from classmark.reports.write import write_reports
 from classmark.results import CheckResult, CodeCell, Note, Result, WrittenAnswer
 from reports.classroom import FAULT, NO_ROOT, NOTE, fill, graded, mark, question, submission
+from small_book import store, tell
 
 MARKUP = '</script></title><!--<img src=x onerror="document.body.remove()">{{ 7*7 }}&amp;#?%'
 COPIED = "\n".join(f"x = x * {n} + {n * n}" for n in range(20)) + f"\n# {MARKUP}"
@@ -44,12 +44,11 @@ def index(tmp_path_factory):
     entries = [(submission(f"s{n}", name=f"Synthetic {n}"), r) for n, r in enumerate(results)]
     entries += [
         (submission(MARKUP, name=f"Zoë {MARKUP}", warnings=(MARKUP,)), marked_up),
-        (Submission("absent #1", ""), None),
     ]
-    with fill(folder, entries) as book:
+    with fill(folder, entries, absent=["absent #1"]) as book:
         mark(book, MARKUP, "why", 1, comment=MARKUP)
         mark(book, "s20", "why", 3)
-        book.store("s20", "again", replace(graded(), answers=(WrittenAnswer("why", "New."),)))
+        store(book, "s20", replace(graded(), answers=(WrittenAnswer("why", "New."),)))
         return write_reports(book, folder).as_uri()
 
 
@@ -61,7 +60,7 @@ def page(browser, index):
 
 
 def roster(page):
-    return page.locator("#roster tbody a").all_text_contents()
+    return page.locator("#roster tbody th > :first-child").all_text_contents()
 
 
 def test_attention_comes_first_and_counts_each_kind(page):

@@ -11,25 +11,24 @@ from msgspec.structs import replace
 
 from classmark.errors import UserError
 from classmark.gradebook.store import Gradebook
-from classmark.gradebook.submission import Submission
 from classmark.reports import rewrite
 from classmark.reports.names import page_names
 from classmark.reports.write import write_reports
 from classmark.results import Result
 from reports.classroom import FAULT, NO_ROOT, NOTE, OUTLINE, fill, graded, mark, submission
+from small_book import store, tell
 
 
 @pytest.fixture
 def book(tmp_path):
-    late = submission("s1", late="2 days late", penalty=0.25, warnings=("SECRET: also as s2",))
+    late = submission("s1", days_late=2, warnings=("SECRET: also as s2",))
     entries = [
         (late, graded(NO_ROOT, notes=(NOTE,))),
         (submission("s2", name="Synthetic Zoë"), graded()),
         (submission("s3"), Result("no notebook")),
         (submission("s4"), FAULT),
-        (Submission("s5", ""), None),
     ]
-    with fill(tmp_path, entries) as book:
+    with fill(tmp_path, entries, absent=["s5"]) as book:
         yield book
 
 
@@ -86,9 +85,15 @@ def test_feedback_is_safe_to_send(book, tmp_path):
     assert all(f"SECRET{word}" in staff for word in (" input", " output", " reason", ": also"))
 
 
-@pytest.mark.parametrize(
-    ("student", "words"), [("s3", "no notebook"), ("s4", "not a zero"), ("s5", "No submission")]
-)
+def test_an_absent_student_has_a_page_only_once_staff_give_points(book, tmp_path):
+    write_reports(book, tmp_path)
+    assert not list(tmp_path.rglob("s5.html"))
+    mark(book, "s5", "why", 1)
+    write_reports(book, tmp_path)
+    assert "No submission" in (tmp_path / "feedback/s5.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(("student", "words"), [("s3", "no notebook"), ("s4", "not a zero")])
 def test_feedback_without_a_score_says_why(book, tmp_path, student, words):
     write_reports(book, tmp_path)
     page = (tmp_path / f"feedback/{student}.html").read_text(encoding="utf-8")
@@ -104,8 +109,8 @@ def test_only_what_changed_or_went_missing_is_rewritten(book, tmp_path):
     assert rewritten_by(book, tmp_path) == shared | {"feedback/s2.html", "report/students/s2.html"}
     (tmp_path / "feedback/s3.html").unlink()
     assert rewritten_by(book, tmp_path) == shared | {"feedback/s3.html", "report/students/s3.html"}
-    Gradebook.create(tmp_path, replace(OUTLINE, title="Another title")).close()
-    assert len(rewritten_by(book, tmp_path)) == 12
+    tell(book, outline=replace(OUTLINE, title="Another title"))
+    assert len(rewritten_by(book, tmp_path)) == 10
 
 
 def test_an_unchanged_class_does_not_load_the_templates(book, tmp_path):
@@ -172,10 +177,10 @@ def test_a_file_that_cannot_be_written_is_named(book, tmp_path, monkeypatch, job
 def test_a_renamed_page_goes_and_staffs_own_files_stay(book, tmp_path):
     write_reports(book, tmp_path)
     (tmp_path / "feedback/letter.html").write_text("Dear class")
-    book.enrol([submission("S1")])
+    tell(book, submission("S1")._replace(received=submission("s1").received))
     write_reports(book, tmp_path)
     stems = sorted(page.stem.split("~")[0] for page in (tmp_path / "feedback").iterdir())
-    assert stems == ["S1", "letter", "s1", "s2", "s3", "s4", "s5"]
+    assert stems == ["S1", "letter", "s2", "s3", "s4"]
     assert not (tmp_path / "feedback/s1.html").exists()
 
 

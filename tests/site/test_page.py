@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from browser import PHONE, chromium, open_page
 from classmark.results import Image, Result
 from reviewing import reviewing
-from small_book import OUTLINE, WHY, graded_book, mark, result, submission
+from small_book import OUTLINE, WHY, graded_book, mark, result, arrival, store, tell
 
 MARKUP = '<img src="x" onerror="document.title=1"><script>document.title=1</script>'
 STUDENTS = ("s001", "s002", "s003")
@@ -29,7 +29,7 @@ def book(tmp_path):
     questions = (*OUTLINE.questions[:2], replace(WHY, prompt="Why **scale**?"))
     with graded_book(tmp_path, STUDENTS, replace(OUTLINE, questions=questions)) as book:
         for student in STUDENTS:
-            book.store(student, "first", result(text=f"Text {student[1:]}"))
+            store(book, student, result(text=f"Text {student[1:]}"))
         yield book
 
 
@@ -104,7 +104,7 @@ def test_rubric_items_are_added_edited_and_removed(marking, book):
 
 
 def test_an_override_shows_the_work_and_needs_a_reason(marking, book):
-    book.store("s003", "second", Result("not a notebook"))
+    store(book, "s003", Result("not a notebook"))
     with marking() as page:
         page.get_by_role("button", name="distance 1 ungraded").click()
         expect(page.locator("#work")).to_contain_text("Could not be graded: not a notebook")
@@ -142,7 +142,7 @@ def test_neither_another_tab_nor_a_grader_is_overwritten_in_silence(marking, boo
         saved(page)
         assert book.row(student).manual == 1
 
-        book.store(student, "second", result(text="Rewritten."))
+        store(book, student, result(text="Rewritten."))
         page.keyboard.press("f")
         expect(page.locator("#alert")).to_contain_text("graded again")
         expect(page.locator("#work")).to_contain_text("Rewritten.")
@@ -177,9 +177,9 @@ def test_markup_stays_text_and_the_page_fits_a_phone(marking, book):
     Picture.new("RGB", (900, 300)).save(plot, "png")
     text = f"{MARKUP} ![a](/remote.png) {'long' * 100}"
     work = result(text=text, images=(Image("image/png", plot.getvalue()),), code=MARKUP)
-    book.enrol(replace(submission(student), name=MARKUP) for student in STUDENTS)
+    tell(book, *(arrival(student, name=MARKUP) for student in STUDENTS))
     for student in STUDENTS:
-        book.store(student, "second", work)
+        store(book, student, work)
         mark(book, student, points=1, comment=MARKUP)
     with marking(viewport=PHONE, color_scheme="dark") as page:
         page.check("#names")

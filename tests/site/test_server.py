@@ -15,7 +15,7 @@ from classmark.errors import UserError
 from classmark.gradebook.lock import grading_lock
 from classmark.site.server import serve
 from reviewing import reviewing
-from small_book import graded_book, result, submission
+from small_book import graded_book, result, arrival, store, tell
 
 QUESTION = {"question": "why_scale"}
 
@@ -129,9 +129,9 @@ def test_a_mark_outlives_a_killed_server_and_reaches_the_sheet_next_time(tmp_pat
 def test_marking_goes_on_while_a_grader_runs(tmp_path):
     with graded_book(tmp_path) as book, reviewing(tmp_path) as server:
         with grading_lock(tmp_path):
-            book.enrol([submission("s004")])
+            tell(book, arrival("s004"))
             for student in ("s004", "s001"):
-                book.store(student, "second", result(2.0))
+                store(book, student, result(2.0))
                 assert give(server, student, points=1)["state"] == "marked"
         eventually(lambda: totals(tmp_path) == [6, 4, 4, 6])
 

@@ -22,8 +22,8 @@ function element(tag, ...children) {
 }
 
 function tableRow(student) {
-  const link = element("a", student.columns[0]);
-  link.href = `students/${encodeURIComponent(student.page)}`;
+  const link = element(student.page ? "a" : "span", student.columns[0]);
+  if (student.page) link.href = `students/${encodeURIComponent(student.page)}`;
   const who = element("th", link);
   who.scope = "row";
   if (student.columns[0] !== student.id) who.append(element("small", student.id));
