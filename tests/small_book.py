@@ -55,7 +55,7 @@ def tell(book, *arrivals, outline=None, absent=(), checks="first", late_penalty=
     roster = {"roster": [RosterEntry(Person({"id": student})) for student in absent]}
     deadline = Deadline(DUE, late_penalty=late_penalty)
     news = News(arrivals, rosters=roster if absent else {}, deadline=deadline, **news)
-    revise(book, outline or book.outline, checks, news)
+    revise(book, outline or OUTLINE, checks, news)
 
 
 def store(book, student, graded):

@@ -6,10 +6,15 @@ from msgspec.structs import replace
 from classmark.errors import UserError
 from classmark.gradebook.marking import Marking
 from classmark.gradebook.rubric import Conflict
-from classmark.gradebook.scoring import Judgement, RubricEntry, StoredMark, points_for, starts_from_full
-from classmark.gradebook.store import Gradebook
+from classmark.gradebook.scoring import (
+    Judgement,
+    RubricEntry,
+    StoredMark,
+    points_for,
+    starts_from_full,
+)
 from classmark.results import Image, Result, RubricItem
-from small_book import OUTLINE, WHY, graded_book, mark, result, arrival, store, tell
+from small_book import OUTLINE, WHY, arrival, graded_book, mark, result, store, tell
 
 DISTANCE, VOTE, _ = OUTLINE.questions
 

@@ -12,7 +12,7 @@ import small_book
 from classmark.errors import UserError
 from classmark.gradebook.lock import being_graded, grading_lock
 from classmark.gradebook.store import Gradebook
-from small_book import OUTLINE, graded_book, mark, result, arrival, store, tell
+from small_book import graded_book, mark, result, store
 
 # Each prints a number once that step is stored, and goes on until it is killed.
 WRITER = """

@@ -8,7 +8,7 @@ from classmark.kit.outcome import Outcome
 from classmark.reports.write import write_reports
 from classmark.results import CheckResult, CodeCell, Note, Result, WrittenAnswer
 from reports.classroom import FAULT, NO_ROOT, NOTE, fill, graded, mark, question, submission
-from small_book import store, tell
+from small_book import store
 
 MARKUP = '</script></title><!--<img src=x onerror="document.body.remove()">{{ 7*7 }}&amp;#?%'
 COPIED = "\n".join(f"x = x * {n} + {n * n}" for n in range(20)) + f"\n# {MARKUP}"

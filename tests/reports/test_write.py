@@ -16,7 +16,7 @@ from classmark.reports.names import page_names
 from classmark.reports.write import write_reports
 from classmark.results import Result
 from reports.classroom import FAULT, NO_ROOT, NOTE, OUTLINE, fill, graded, mark, submission
-from small_book import store, tell
+from small_book import tell
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from browser import PHONE, chromium, open_page
 from classmark.results import Image, Result
 from reviewing import reviewing
-from small_book import OUTLINE, WHY, graded_book, mark, result, arrival, store, tell
+from small_book import OUTLINE, WHY, arrival, graded_book, mark, result, store, tell
 
 MARKUP = '<img src="x" onerror="document.title=1"><script>document.title=1</script>'
 STUDENTS = ("s001", "s002", "s003")

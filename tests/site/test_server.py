@@ -15,7 +15,7 @@ from classmark.errors import UserError
 from classmark.gradebook.lock import grading_lock
 from classmark.site.server import serve
 from reviewing import reviewing
-from small_book import graded_book, result, arrival, store, tell
+from small_book import arrival, graded_book, result, store, tell
 
 QUESTION = {"question": "why_scale"}
 
