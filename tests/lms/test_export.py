@@ -1,122 +1,163 @@
 import pytest
+from msgspec.structs import replace
+from openpyxl import Workbook
 
 from classmark.errors import UserError
-from classmark.gradebook.store import Gradebook
-from classmark.gradebook.submission import Part, Submission
+from classmark.gradebook.people import Person
+from classmark.gradebook.submission import Submission
 from classmark.lms.export import export_sheet
-from classmark.results import GRADED, Result
-from lms_files import NAMES, OUTLINE, download, find, row, sheet, write
+from classmark.lms.totals import Total, Totals
+from lms_files import NAMES, OUTLINE, sheet, write
 
 SYSTEMS = ["canvas", "moodle", "blackboard", "brightspace"]
 
 
-def export(tmp_path, lms, content, totals=(20, 12.5, 0), column=None):
-    found = find(write(tmp_path / "x.zip", download(lms, "a", "b", "c")))
-    rows = [row(s, total) for s, total in zip(found.values(), totals, strict=True)]
-    return export_sheet(rows, OUTLINE, lms, write(tmp_path / "sheet.csv", content), column)
+def total(student, points, name="", lms="", unmarked=(), status="graded", files=("a.ipynb",)):
+    person = Person({"student": student}, name, {lms: student} if lms else {})
+    return Total(Submission(student, person, f"{student}.ipynb", files), points, unmarked, status)
 
 
-def handed_in(student, **fields):
-    return Submission(student, f"{student}.ipynb", (Part("a", "a"),), **fields)
+def three(lms, points=(20, 12.5, 0)):
+    """The first three of NAMES, as that LMS's download knows them."""
+    prefix = "s_" if lms == "blackboard" else ""
+    return [total(f"{prefix}{101 + n}", p, NAMES[n], lms) for n, p in enumerate(points)]
+
+
+@pytest.fixture
+def export(tmp_path):
+    def run(lms, content, totals=None, column=None):
+        knn = Totals(OUTLINE, three(lms) if totals is None else totals)
+        template = write(tmp_path / "sheet.csv", content)
+        done = export_sheet({"knn": knn}, lms, template, column and {"knn": column})
+        return done.content, done.columns["knn"]
+
+    return run
 
 
 def written(lms):
     return ("20.00", "12.50", "0.00", "") if lms in SYSTEMS[:2] else ("20", "12.5", "0", "")
 
 
-@pytest.mark.parametrize("lms", SYSTEMS)
-@pytest.mark.parametrize("source", [None, "gradescope"])
-def test_from_download_to_sheet(tmp_path, lms, source):
-    found = find(write(tmp_path / "x.zip", download(source or lms, "a", "b", "c")))
-    with Gradebook.create(tmp_path / "grades", OUTLINE) as book:
-        book.enrol(found.values())
-        for student, score in zip(found, (20.0, 12.5, 0.0), strict=True):
-            book.store(student, "key", Result(GRADED, score))
-        done = export_sheet(book.rows(), book.outline, lms, write(tmp_path / "s.csv", sheet(lms)))
-    assert done.content == sheet(lms, written(lms)).encode()
-    assert done.filled == 3 and not done.not_in_sheet
-    assert ["Elm" in student for student in done.not_in_gradebook] == [True]
-
-
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-8", "cp1252"])
 @pytest.mark.parametrize("lms", SYSTEMS)
-def test_nothing_else_changes(tmp_path, lms, encoding):
+def test_only_the_grades_change(export, lms, encoding):
     def saved(text):
         mark = "" if encoding == "cp1252" else "\ufeff"
         return (mark + "Spring term\r\n\r\n" + text.lstrip("\ufeff").rstrip()).encode(encoding)
 
-    assert export(tmp_path, lms, saved(sheet(lms))).content == saved(sheet(lms, written(lms)))
+    content, column = export(lms, saved(sheet(lms)))
+    assert content == saved(sheet(lms, written(lms)))
+    assert column.filled == 3 and not column.not_in_sheet
+    assert ["Elm" in student for student in column.not_in_gradebook] == [True]
+    assert len(column.by_name) == (3 if lms == "brightspace" else 0)
 
 
-def test_ids_that_were_saved_as_decimals(tmp_path):
-    assert export(tmp_path, "canvas", sheet("canvas").replace(",101,", ",101.0,")).filled == 3
+def test_ids_that_were_saved_as_decimals(export):
+    assert export("canvas", sheet("canvas").replace(",101,", ",101.0,"))[1].filled == 3
 
 
-def test_a_german_worksheet(tmp_path):
+@pytest.mark.parametrize(
+    ("maximum", "grades"), [("20,00", ["20,00", "12,50", ""]), ("20", ["20", "12,5", ""])]
+)
+def test_a_translated_worksheet(export, maximum, grades):
     def german(grades):
-        return (
-            "ID;Vollständiger Name;E-Mail-Adresse;Status;Bewertung;Bestwertung;Geändert\n"
-            + "".join(
-                f"Teilnehmer/in{101 + n};{NAMES[n]};;Abgegeben;{grade};20,00;-\n"
-                for n, grade in enumerate(grades)
-            )
+        return "ID;Name;Adresse;Status;Bewertung;Bestwertung;Änderbar;Abgabe;Bewertet\n" + "".join(
+            f"Teilnehmer/in{101 + n};{NAMES[n]};;Abgegeben;{grade};{maximum};{changeable};-;-\n"
+            for n, (grade, changeable) in enumerate(zip(grades, ["Ja", "Ja", "Nein"], strict=True))
         )
 
-    done = export(tmp_path, "moodle", german(["", "", ""]))
-    assert done.content.decode() == german(["20,00", "12,50", "0,00"])
+    content, column = export("moodle", german(["", "", ""]))
+    assert content.decode() == german(grades)
+    assert column.locked == ["Cedar Synthetic (103)"]
 
 
 @pytest.mark.parametrize("lms", SYSTEMS)
-def test_another_maximum_is_scaled_to_openly(tmp_path, lms):
-    done = export(tmp_path, lms, sheet(lms, maximum=100), totals=(4, 2.5, 0))
-    assert done.content == sheet(lms, written(lms), maximum=100).encode()
-    assert "scaled" in done.notes[0]
+def test_another_maximum_is_scaled_to_openly(export, lms):
+    content, column = export(lms, sheet(lms, maximum=100), three(lms, (4, 2.5, 0)))
+    assert content == sheet(lms, written(lms), maximum=100).encode()
+    assert "scaled" in column.notes[0]
 
 
-def test_unfinished_work_is_never_a_zero(tmp_path):
-    rows = [
-        row(handed_in("s101"), 5, unmarked=("why",)),
-        row(handed_in("s102"), None, status="not a notebook"),
-        row(Submission("s103", ""), None, status="missing"),
-        row(handed_in("stranger"), 20),
+@pytest.mark.parametrize(
+    ("label", "maximum", "grade"),
+    [
+        ("Total Pts", "up to 1,000", "750"),
+        ("Total Pts", "1,499", "1124.25"),
+        ("Total Pts", "1,000.5", "750.38"),
+        ("Total Pts", "12.125", "9.09"),
+        ("Punkte", "bis zu 1.000", "750"),
+        ("Points", "1\u202f000", "750"),
+    ],
+)
+def test_blackboards_thousands(export, label, maximum, grade):
+    def saved(grade):
+        return sheet("blackboard", (grade, "", "", ""), maximum).replace("Total Pts", label)
+
+    assert export("blackboard", saved(""), three("blackboard", [15]))[0] == saved(grade).encode()
+
+
+def test_canvass_thousands(export):
+    content = sheet("canvas").replace("20.00", '"1,000.00"')
+    assert b",750.00," in export("canvas", content, three("canvas", [15]))[0]
+
+
+def test_unfinished_work_is_never_a_zero(export):
+    totals = [
+        total("s101", 5, unmarked=("why",)),
+        total("s102", None, status="not a notebook"),
+        total("s103", None, status="missing", files=()),
+        total("stranger", 20),
     ]
-    template = write(tmp_path / "s.csv", sheet("canvas", ("", "3.00", "", "")))
-    done = export_sheet(rows, OUTLINE, "canvas", template)
-    assert done.content == template.read_bytes()
+    template = sheet("canvas", ("", "3.00", "", ""))
+    content, done = export("canvas", template, totals, "HW 1: KNN")
+    assert content == template.encode()
     assert done.unmarked == ["Synthetic, Ash (101): why"]
     assert done.ungradable == ["Synthétic, Birch (102), whose cell still says 3.00: not a notebook"]
     assert done.missing == ["Synthetic, Cedar (103)"]
     assert "  stranger (stranger.ipynb)" in done.summary()
 
 
-def test_excused_stays_and_a_replaced_grade_is_named(tmp_path):
-    done = export(tmp_path, "canvas", sheet("canvas", ("EX", "3.00", "0", "7.00")))
-    assert done.content == sheet("canvas", ("EX", "12.50", "0", "7.00")).encode()
+@pytest.mark.parametrize("cell", ["EX", "complete", "incomplete", "N/A", "B+", "85%"])
+def test_what_is_no_number_stays_and_a_replaced_grade_is_named(export, cell):
+    content, done = export("canvas", sheet("canvas", (cell, "3.00", "0", "7")), column="HW 1: KNN")
+    assert content == sheet("canvas", (cell, "12.50", "0", "7")).encode()
     assert done.replaced == ["Synthétic, Birch (102): 3.00 became 12.50"]
-    assert done.locked == ["Synthetic, Ash (101)"]
+    assert done.not_numbers == [f"Synthetic, Ash (101): {cell}"]
 
 
-def test_extra_credit_is_cut_for_moodle_only(tmp_path):
-    assert b",22.00," in export(tmp_path, "canvas", sheet("canvas"), (22, 0, 0)).content
-    done = export(tmp_path, "moodle", sheet("moodle"), (22, 12.5, 0))
-    assert done.capped and done.content == sheet("moodle", written("moodle")).encode()
+def test_blackboards_cells_that_wait_for_a_grade(export):
+    waiting = ("Needs Grading", "Needs Grading(3.00)", "In Progress", "")
+    content, _ = export("blackboard", sheet("blackboard", waiting))
+    assert content == sheet("blackboard", written("blackboard")).encode()
 
 
-def test_two_graded_files_for_one_line_fill_nothing(tmp_path):
-    files = {"s101.ipynb": "", "s101.zip": "", "s102.ipynb": "", "s102.pdf": ""}
-    found = find(write(tmp_path / "x", files))
-    rows = [row(s, None if s.file.endswith(".pdf") else 5) for s in found.values()]
-    done = export_sheet(rows, OUTLINE, "canvas", write(tmp_path / "s.csv", sheet("canvas")))
-    assert done.content == sheet("canvas", ("", "5.00", "", "")).encode()
+def test_extra_credit_is_cut_for_moodle_only(export):
+    assert b",22.00," in export("canvas", sheet("canvas"), three("canvas", [22]))[0]
+    content, done = export("moodle", sheet("moodle"), three("moodle", (22, 12.5, 0)))
+    assert done.capped and content == sheet("moodle", written("moodle")).encode()
+
+
+def test_two_graded_files_for_one_line_fill_nothing(export):
+    totals = [total("s101", 5), total("S101", 6), total("s102", 5), total("S102", None)]
+    content, done = export("canvas", sheet("canvas"), totals)
+    assert content == sheet("canvas", ("", "5.00", "", "")).encode()
     assert len(done.contested) == 1
 
 
-def test_namesakes_get_no_grade_by_name(tmp_path):
-    done = export(tmp_path, "brightspace", sheet("brightspace").replace("Elm", "Ash"))
+def test_namesakes_get_no_grade_by_name(export):
+    _, done = export("brightspace", sheet("brightspace").replace("Elm", "Ash"))
     assert (done.filled, done.not_in_sheet) == (2, ["101 (Ash Synthetic)"])
 
 
-def test_a_moodle_team_fills_its_members_lines(tmp_path):
+@pytest.mark.parametrize("lms", ["canvas", "moodle"])
+def test_an_address_at_another_domain_is_another_person(export, lms):
+    students = ["s101@alumni.example.org", "s102@example.edu", "s103@example.edu"]
+    content, done = export(lms, sheet(lms), [total(student, 5) for student in students])
+    assert content == sheet(lms, ("", "5.00", "5.00", "")).encode()
+    assert [text.split()[0] for text in done.not_in_sheet] == students[:1]
+
+
+def test_a_groups_row_fills_its_members_lines(export):
     def worksheet(grade):
         return (
             "Identifier,Full name,Status,Group,Grade,Maximum Grade\n"
@@ -124,20 +165,52 @@ def test_a_moodle_team_fills_its_members_lines(tmp_path):
             f"Participant 3,Cedar,,Blue,{grade},20\n"
         )
 
-    (team,) = find(write(tmp_path / "x.zip", {"Blue_1_assignsubmission_file/a.ipynb": ""})).values()
-    done = export_sheet([row(team, 9)], OUTLINE, "moodle", write(tmp_path / "s", worksheet("")))
-    assert done.content.decode() == worksheet("9")
+    content, _ = export("moodle", worksheet(""), [total("1", 9, "Blue", "moodle")])
+    assert content.decode() == worksheet("9")
 
 
-def test_choosing_the_column(tmp_path):
-    content = sheet("canvas").replace("HW 1: KNN", "Homework")
-    with pytest.raises(UserError, match=r"--column.*'Quiz \(7\)', 'Homework \(8\)'"):
-        export(tmp_path, "canvas", content)
-    assert export(tmp_path, "canvas", content, column="homework").column == "Homework (8)"
-    with pytest.raises(UserError, match="no grade column like 'ID'"):
-        export(tmp_path, "canvas", content, column="ID")
+def titled(first, second, grades=("", "", "", "")):
+    """The first column holds grades."""
+    return sheet("canvas", grades).replace("HW 1: KNN", second).replace("Quiz (7)", f"{first} (7)")
+
+
+@pytest.mark.parametrize(
+    ("content", "column", "chosen"),
+    [
+        (titled("KNN reading quiz", "Homework 3"), "homework", "Homework 3 (8)"),
+        (titled("KNN reading quiz", "Homework 3"), "KNN reading quiz", "KNN reading quiz (7)"),
+        (titled("KNN reading quiz", "Nearest Neighbours", "1234"), None, "Nearest Neighbours (8)"),
+        (titled("Quiz", "HW 1: KNN", ("EX", "N/A", "", "")), None, "HW 1: KNN (8)"),
+        (titled("KNN", "KNN"), "KNN (8)", "KNN (8)"),
+    ],
+    ids=range(5),
+)
+def test_the_column_is_found(export, content, column, chosen):
+    assert export("canvas", content, column=column)[1].heading == chosen
+
+
+@pytest.mark.parametrize(
+    ("content", "column", "message"),
+    [
+        (titled("KNN reading quiz", "Homework 3"), None, r"--column.*'Homework 3 \(8\)'"),
+        (titled("KNN reading quiz", "HW 1: KNN"), None, "--column"),
+        (titled("Quiz", "HW 1: KNN", ("", "", "", "complete")), None, "--column.*never replaces"),
+        (titled("Quiz", "Homework"), None, r"--column.*'Quiz \(7\)', 'Homework \(8\)'"),
+        (titled("KNN", "KNN"), None, "--column"),
+        (titled("KNN reading quiz", "Homework 3"), "KNN", "its whole title"),
+        (titled("Quiz", "Homework"), "ID", "no grade column like 'ID'"),
+    ],
+    ids=range(7),
+)
+def test_a_column_in_doubt_is_asked_for(export, content, column, message):
+    with pytest.raises(UserError, match=message):
+        export("canvas", content, column=column)
+
+
+def test_a_lone_column_will_do_only_if_it_is_empty(export):
+    assert export("brightspace", sheet("brightspace").replace("KNN", "Exam"))[1].filled == 3
     with pytest.raises(UserError, match="--column"):
-        export(tmp_path, "brightspace", sheet("brightspace", "1234").replace("KNN", "Exam"))
+        export("brightspace", sheet("brightspace", "1234").replace("KNN", "Exam"))
 
 
 @pytest.mark.parametrize(
@@ -149,9 +222,74 @@ def test_choosing_the_column(tmp_path):
         ("moodle", sheet("moodle").replace("Maximum Grade", "Scale"), "scale"),
         ("brightspace", "OrgDefinedId,knn Points Grade\n#5,\n", "Nobody"),
         ("moodle", sheet("moodle", maximum="about 20"), "no number"),
+        ("blackboard", sheet("blackboard", maximum="1.125").replace("Pts", "Pkt"), "no number"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
-def test_the_wrong_sheet(tmp_path, lms, content, message):
+def test_the_wrong_sheet(export, lms, content, message):
     with pytest.raises(UserError, match=message):
-        export(tmp_path, lms, content)
+        export(lms, content)
+
+
+def test_a_workbook_is_not_filled_in(export, tmp_path):
+    book = Workbook()
+    book.active.append(["Username", "knn Points Grade"])
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(UserError, match="is a workbook"):
+        export("brightspace", (tmp_path / "a.xlsx").read_bytes())
+
+
+@pytest.fixture
+def term(tmp_path):
+    def run(lms, content, names=("knn", "trees"), **headings):
+        assignments = {
+            name: Totals(replace(OUTLINE, name=name, title=""), [total("s1@example.edu", n)])
+            for n, name in enumerate(names, 1)
+        }
+        return export_sheet(assignments, lms, write(tmp_path / "t.csv", content), headings)
+
+    return run
+
+
+def columns(*titles):
+    headings = ",".join(f"{title} Points Grade" for title in titles)
+    return f"Email,{headings}\ns1@example.edu{',' * len(titles)}\n"
+
+
+def test_every_assignment_fills_its_own_column(term):
+    names = ("knn", "knn_2", "trees", "svm")
+    done = term("brightspace", columns("HW: KNN", "KNN 2", "Forests"), names, trees="Forests")
+    assert done.text.endswith("s1@example.edu,1,2,3\n")
+    assert done.without_column == ["svm"] and "--column svm=HEADING" in done.summary()[-1]
+
+
+@pytest.mark.parametrize(
+    ("content", "headings", "message"),
+    [
+        (columns("KNN and trees"), {}, "knn and trees would both"),
+        (columns("A", "B"), {"knn": "A", "trees": "A"}, "would both"),
+        (columns("KNN a", "KNN b", "Trees"), {}, "--column knn=HEADING"),
+        (columns("A"), {}, "No column"),
+    ],
+    ids=range(4),
+)
+def test_a_terms_columns_in_doubt(term, content, headings, message):
+    with pytest.raises(UserError, match=message):
+        term("brightspace", content, **headings)
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "First name,Last name,ID number,Institution,Department,Email address,Quiz: KNN (Real),"
+        "Assignment: KNN (Real),Assignment: KNN (Percentage),Trees (Real),Course total (Real)",
+        "Vorname,Nachname,ID-Nummer,Institution,Abteilung,Adresse,Test: KNN (Punkte),"
+        "Aufgabe: KNN (Punkte),Aufgabe: KNN (Prozentwert),Trees (Punkte),Kurs gesamt (Punkte)",
+    ],
+    ids=["en", "de"],
+)
+def test_moodles_gradebook_takes_several_and_its_worksheet_one(term, header):
+    line = "\nAsh,Synthetic,7,,,s1@example.edu,4.00,{},-,{},4.00\n"
+    assert term("moodle", header + line.format("-", "-")).text == header + line.format(1, 2)
+    with pytest.raises(UserError, match="one assignment"):
+        term("moodle", sheet("moodle"))

@@ -66,7 +66,7 @@ def _check_options(args: Namespace) -> None:
         (args.column and not args.template, "--column names a column of the --template."),
         (
             args.to and not (args.template or args.feedback),
-            "--to needs --template FILE or --feedback FILE.zip. For a table of totals, leave it out.",
+            "--to needs --template or --feedback. For a table of totals, leave it out.",
         ),
         (
             args.out and args.feedback and not args.template,

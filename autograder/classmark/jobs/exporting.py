@@ -1,4 +1,4 @@
-"""What `export` needs from the folders that `grade` wrote, for the command and for other callers."""
+"""What an export needs from the folders that `grade` wrote."""
 
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
