@@ -267,6 +267,14 @@ def test_brightspaces_attempts_are_never_ordered_as_text(archive):
         find(archive(files))
 
 
+def test_brightspace_is_not_assumed_where_it_would_merge_people(archive):
+    path = archive(f"6-77 - {name} - Oct 9, 2027 922 PM/knn.ipynb" for name in ("Ash", "Birch"))
+    with pytest.raises(UserError, match=r"--from brightspace .* --from files"):
+        find(path)
+    assert students(path, layout="brightspace") == ["6", "6"]
+    assert len(set(students(path, layout="files"))) == 2
+
+
 def test_blackboards_usernames_need_a_receipt_only_where_they_are_in_doubt(archive):
     when = "_attempt_2027-03-14-10-22-00"
     assert students(archive([f"HW 1_ash{when}_knn.ipynb"])) == ["ash"]

@@ -11,7 +11,7 @@ from classmark.lms.canvas import reupload
 from classmark.lms.gradescope import download as gradescope
 from classmark.lms.listing import FileOrFolder
 from classmark.lms.moodle import download as moodle
-from classmark.lms.naming import Address, Download
+from classmark.lms.naming import Address, Recognised
 
 
 class FeedbackUpload(NamedTuple):
@@ -20,7 +20,7 @@ class FeedbackUpload(NamedTuple):
 
 
 class DownloadLayout(NamedTuple):
-    read: Callable[[list[FileOrFolder], bool], Download]  # the flag: --from names this system
+    read: Callable[[list[FileOrFolder], bool], Recognised]  # the flag: --from names this system
     unmistakable: bool = True  # nobody would give a file such a name by chance
     feedback: FeedbackUpload | None = None
 
@@ -57,11 +57,11 @@ LAYOUTS = {
 }
 
 
-def read_download(folder: FileOrFolder, stated: str | None) -> Download:
+def read_download(folder: FileOrFolder, stated: str | None) -> Recognised:
     """The attempts in a folder that an LMS named. `stated` is the value of --from."""
     attempts, rest = [], folder.children
     for name, layout in LAYOUTS.items():
         if stated in (None, name):
             more, rest = layout.read(rest, stated == name)
             attempts += more
-    return Download(attempts, rest)
+    return Recognised(attempts, rest)

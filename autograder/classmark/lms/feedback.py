@@ -1,7 +1,6 @@
 """The zip in which an LMS takes back a feedback page for each student."""
 
 import io
-import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -17,6 +16,7 @@ from classmark.gradebook.scoring import NOT_GRADED_YET
 from classmark.gradebook.submission import Submission
 from classmark.lms.downloads import LAYOUTS
 from classmark.lms.naming import Address, Unaddressable
+from classmark.notebooks.libraries import notebook_library
 from classmark.terminal import printable_line
 
 
@@ -67,7 +67,7 @@ def write_feedback(
 
 def _page_for(rows: list[Row], render: Callable[[Row], bytes]) -> bytes:
     """The one page that all of these will see."""
-    if any(row.result.status == NOT_GRADED_YET for row in rows):
+    if any(row.result.status == NOT_GRADED_YET or row.result.retry for row in rows):
         raise Unaddressable("the work is not graded yet")
     if any(row.unmarked for row in rows):
         raise Unaddressable("the work waits for a mark")
@@ -93,11 +93,10 @@ def _as_its_ending_says(name: str, page: bytes) -> bytes:
             archive.writestr("feedback.html", page)
         return content.getvalue()
     if name.endswith(".ipynb"):
-        from nbformat import v4
-
+        v4 = notebook_library("nbformat").v4
         shown = v4.new_output("display_data", {"text/html": page.decode()})
         cell = v4.new_code_cell("# Your feedback", outputs=[shown], id="feedback")
-        return json.dumps(v4.new_notebook(cells=[cell]), ensure_ascii=False).encode()
+        return str(v4.writes(v4.new_notebook(cells=[cell]))).encode()
     return page
 
 

@@ -11,7 +11,7 @@ from classmark.lms.contents import Contents, contents
 from classmark.lms.downloads import LAYOUTS, read_download
 from classmark.lms.helpers import with_helpers
 from classmark.lms.listing import FileOrFolder
-from classmark.lms.naming import Download, some
+from classmark.lms.naming import Recognised, some
 
 _Kind = Literal["student", "class", "doubtful"]
 
@@ -23,7 +23,7 @@ _PAPERWORK = ("", ".txt", ".md", ".csv", ".tsv", ".xls", ".xlsx", ".ods")
 class Sorter:
     def __init__(self, assignment: str, layout: str | None, several_paths: bool) -> None:
         self._assignment, self._layout, self._several_paths = assignment, layout, several_paths
-        self._downloads: dict[FileOrFolder, Download] = {}
+        self._downloads: dict[FileOrFolder, Recognised] = {}
 
     def given(self, items: list[FileOrFolder]) -> list[Attempt]:
         """The attempts in paths that staff gave from one folder."""
@@ -56,7 +56,7 @@ class Sorter:
             raise UserError(f"{item.label} lies too deep. Give it as a path of its own.")
         return self._class(folder, depth + 1)
 
-    def _download(self, folder: FileOrFolder) -> Download:
+    def _download(self, folder: FileOrFolder) -> Recognised:
         if folder not in self._downloads:
             self._downloads[folder] = read_download(folder, self._layout)
         return self._downloads[folder]

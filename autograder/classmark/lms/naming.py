@@ -14,7 +14,7 @@ Named = list[tuple[re.Match[str], FileOrFolder]]
 MAX_NAME = 500
 
 
-class Download(NamedTuple):
+class Recognised(NamedTuple):
     attempts: list[Attempt]
     rest: list[FileOrFolder]  # whatever else lies there
 

@@ -6,13 +6,13 @@ from datetime import datetime
 from classmark.errors import UserError
 from classmark.lms.attempt import peek
 from classmark.lms.listing import FileOrFolder
-from classmark.lms.naming import Download, Named, gather, grouped, some, split_by_name
+from classmark.lms.naming import Named, Recognised, gather, grouped, some, split_by_name
 
 # The head is the assignment's title and the username. Either may hold underscores.
 _NAME = re.compile(r"(?P<head>.+?_.+?)_attempt_(?P<when>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))")
 
 
-def read(items: list[FileOrFolder], _stated: bool) -> Download:
+def read(items: list[FileOrFolder], _stated: bool) -> Recognised:
     named, rest = split_by_name(_NAME, items)
     people = _people(named)
     attempts = []
@@ -26,7 +26,7 @@ def read(items: list[FileOrFolder], _stated: bool) -> Download:
         except ValueError:
             attempt.warnings = (f"{first['when']} in the name {attempt.file} is not a time.",)
         attempts.append(attempt)
-    return Download(attempts, rest)
+    return Recognised(attempts, rest)
 
 
 def _people(named: Named) -> dict[str, tuple[str, str]]:

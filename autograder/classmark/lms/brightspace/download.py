@@ -8,11 +8,13 @@ from datetime import datetime
 
 from classmark.assignment.deadline import read_moment
 from classmark.errors import UserError
+from classmark.gradebook.matching import may_be_one
 from classmark.gradebook.submission import Submission
+from classmark.lms.attempt import Attempt
 from classmark.lms.listing import FileOrFolder
 from classmark.lms.naming import (
     Address,
-    Download,
+    Recognised,
     Unaddressable,
     gather,
     grouped,
@@ -33,7 +35,7 @@ _CLOCK = re.compile(
 _COMMENTS = "index.html"
 
 
-def read(items: list[FileOrFolder], _stated: bool) -> Download:
+def read(items: list[FileOrFolder], stated: bool) -> Recognised:
     named, rest = split_by_name(_NAME, items)
     attempts = []
     for first, group in grouped(named, "id", "name", "when"):
@@ -43,6 +45,8 @@ def read(items: list[FileOrFolder], _stated: bool) -> Download:
         if attempt.submitted is None:
             attempt.warnings = (f"The time of handing in, {first['when']!r}, cannot be read.",)
         attempts.append(attempt)
+    if not stated:
+        _check_nobody_is_merged(attempts)
     counts = Counter(attempt.student for attempt in attempts)
     if unordered := [a.file for a in attempts if not a.submitted and counts[a.student] > 1]:
         raise UserError(
@@ -50,7 +54,19 @@ def read(items: list[FileOrFolder], _stated: bool) -> Download:
             "attempt came last. Set Brightspace's language to English and download again, or "
             "write the times as 2027-03-14 2359."
         )
-    return Download(attempts, [item for item in rest if not (named and item.name == _COMMENTS)])
+    return Recognised(attempts, [item for item in rest if not (named and item.name == _COMMENTS)])
+
+
+def _check_nobody_is_merged(attempts: list[Attempt]) -> None:
+    first: dict[str, Attempt] = {}
+    for attempt in attempts:
+        other = first.setdefault(attempt.student, attempt)
+        if not may_be_one(attempt.name, other.name):
+            raise UserError(
+                f"As a download from Brightspace, {other.file} and {attempt.file} would be one "
+                "student's or one group's. Add --from brightspace if they are, or --from files if "
+                "each is another student's."
+            )
 
 
 def _moment(text: str) -> datetime | None:

@@ -8,7 +8,7 @@ from classmark.errors import UserError
 from classmark.lms.attempt import Attempt, peek
 from classmark.lms.canvas.names import CanvasName, original_names, readings
 from classmark.lms.listing import FileOrFolder
-from classmark.lms.naming import Download, gather, some
+from classmark.lms.naming import Recognised, gather, some
 
 _Files = list[tuple[CanvasName, FileOrFolder]]
 
@@ -20,19 +20,19 @@ _DATED = re.compile(
 )
 
 
-def read(items: list[FileOrFolder], stated: bool) -> Download:
+def read(items: list[FileOrFolder], stated: bool) -> Recognised:
     found = [([] if item.is_folder else readings(item.name), item) for item in items]
     files = [(names[0], item) for names, item in found if names]
     rest = [item for names, item in found if not names]
     if not (stated or _is_download(files, rest)):
-        return Download([], items)
+        return Recognised([], items)
     _check_readings(found)
     by_user: dict[str, _Files] = defaultdict(list)
     for name, item in files:
         by_user[name.user].append((name, item))
     if not stated:
         _check_nobody_is_merged(by_user)
-    return Download([_attempt(user, own) for user, own in by_user.items()], rest)
+    return Recognised([_attempt(user, own) for user, own in by_user.items()], rest)
 
 
 def _is_marked(name: CanvasName) -> bool:

@@ -28,5 +28,8 @@ def _address(submission: Submission) -> Address:
     # The student gets the file under the name of their own upload, so it has to be of that kind.
     ending = posixpath.splitext(name.file)[1].lower()
     ending = ending if ending in (".ipynb", ".zip") else ".html"
-    # A group's members share the upload, and each of them gets what is sent to any.
-    return Address(name.upload, f"{start}_{name.upload}_feedback{ending}")
+    # Each member of a group gets what is sent to any. A download shows only their shared upload.
+    group = submission.team and submission.person.group
+    return Address(
+        f"group {group}" if group else name.upload, f"{start}_{name.upload}_feedback{ending}"
+    )

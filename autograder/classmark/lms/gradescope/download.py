@@ -8,7 +8,7 @@ from typing import Any
 from classmark.errors import Refused, UserError
 from classmark.lms.attempt import Attempt
 from classmark.lms.listing import FileOrFolder
-from classmark.lms.naming import Download
+from classmark.lms.naming import Recognised
 from classmark.lms.reading import read_part
 from classmark.notebooks.zips import Allowance
 
@@ -20,16 +20,16 @@ _DOCUMENT_MARK = re.compile(rb"^(?:\.\.\.|---)[ \t]*\r?(?:\n|\Z)", re.MULTILINE)
 _FOLDER = re.compile(r"submission_([0-9]{1,18})")
 
 
-def read(items: list[FileOrFolder], _stated: bool) -> Download:
+def read(items: list[FileOrFolder], _stated: bool) -> Recognised:
     metadata = next((i for i in items if i.name == _METADATA and not i.is_folder), None)
     folders = {item: found for item in items if (found := _FOLDER.fullmatch(item.name))}
     if metadata is None or not folders:
-        return Download([], items)
+        return Recognised([], items)
     submissions = _read_metadata(metadata)
-    attempts = []
+    attempts: list[Attempt] = []
     for item, found in folders.items():
         attempts += _attempts(item, int(found[1]), submissions.get(item.name))
-    return Download(attempts, [i for i in items if i not in folders and i is not metadata])
+    return Recognised(attempts, [i for i in items if i not in folders and i is not metadata])
 
 
 def _attempts(item: FileOrFolder, number: int, fields: Any) -> Iterator[Attempt]:

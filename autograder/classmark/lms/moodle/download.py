@@ -7,14 +7,14 @@ from collections.abc import Callable, Sequence
 
 from classmark.gradebook.submission import Submission
 from classmark.lms.listing import FileOrFolder
-from classmark.lms.naming import Address, Download, Unaddressable, gather, grouped, split_by_name
+from classmark.lms.naming import Address, Recognised, Unaddressable, gather, grouped, split_by_name
 
 # The number is a participant's or a team's. The default group, of all who have no team, has none.
 _NAME = re.compile(r"(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission(?:_[a-z]+)?_?(?P<file>.*)")
 _ANONYMOUS = "Participant"
 
 
-def read(items: list[FileOrFolder], _stated: bool) -> Download:
+def read(items: list[FileOrFolder], _stated: bool) -> Recognised:
     named, rest = split_by_name(_NAME, items)
     attempts = []
     for first, group in grouped(named, "id", "name"):
@@ -25,7 +25,7 @@ def read(items: list[FileOrFolder], _stated: bool) -> Download:
         # Teams and participants are numbered separately, and only the name tells which this is.
         attempt.owner = _in_any_spelling(attempt.name) if first["id"] else ""
         attempts.append(attempt)
-    return Download(attempts, rest)
+    return Recognised(attempts, rest)
 
 
 def _in_any_spelling(name: str) -> str:
