@@ -199,7 +199,7 @@ def test_numbers_in_a_name_do_not_make_it_canvas(archive, stems):
         ["mon_101_1001_knn", "mon_101_1002_knn", "tue_102_1003_knn"],
         ["mon_101_1001_a", "mon_101_1002_b", "tue_102_1003_c", "tue_102_1004_d"],
         ["ash_101_9001_a", "birch_101_9002_b", "cedar_103_9003_c"],
-        ["ash/cs_101_1001_knn", "birch/cs_101_1002_knn"],
+        ["ash/cs_101_1001_knn", "birch/cs_101_1002_knn", "cedar/cs_102_1003_knn"],
     ],
 )
 def test_canvas_is_not_assumed_where_it_would_merge_people(archive, stems):
@@ -208,6 +208,11 @@ def test_canvas_is_not_assumed_where_it_would_merge_people(archive, stems):
         find(path)
     assert len(set(students(path, layout="files"))) == len(stems)
     assert "101" in students(path, layout="canvas")
+
+
+def test_numbered_data_does_not_make_a_students_folder_a_download(archive):
+    files = ["ash/knn.py", "ash/cat_100_200_a.png", "ash/dog_101_201_b.png", "birch/knn.ipynb"]
+    assert students(archive(files)) == ["ash", "birch"]
 
 
 def test_moodles_teams_and_default_group(archive):

@@ -1,6 +1,8 @@
 """The zip of feedback pages, and whom each LMS would give them to. Every name is synthetic."""
 
 import io
+import re
+import tarfile
 import zipfile
 
 import nbformat
@@ -11,7 +13,8 @@ from classmark.errors import UserError
 from classmark.gradebook.people import Person
 from classmark.gradebook.submission import Submission
 from classmark.lms.feedback import write_feedback
-from lms_files import row
+from journey import classmark, grades, work
+from lms_files import download, row, write
 
 
 def sent(student, source, file, name="", total=10.0, **fields):
@@ -166,3 +169,36 @@ def test_a_refusal_leaves_an_earlier_zip_as_it_was(export, tmp_path):
     with pytest.raises(UserError, match="no page to send to Moodle"):
         export("moodle", ash)
     assert [members(path) for path in tmp_path.iterdir()] == [before]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("lms", ["canvas", "moodle", "brightspace"])
+def test_from_a_download_to_its_feedback_zip(lms, built_course, knn_release, tmp_path):
+    # The template has nothing to mark, unlike the solution.
+    with zipfile.ZipFile(knn_release / "student.zip") as archive:
+        (blank,) = (archive.read(n) for n in archive.namelist() if n.endswith("knn.ipynb"))
+    handed_in = write(tmp_path / "x.zip", download(lms, blank, work(knn_release), blank))
+    out, target = tmp_path / "grades", tmp_path / "feedback.zip"
+    classmark("grade", "knn", handed_in, "--out", out, cwd=built_course)
+    assert list(grades(out)) == ["101", "102", "103"]
+    said = classmark("export", out, "--to", lms, "--feedback", target, cwd=tmp_path).stderr
+    assert re.search(r"waits for a mark: .*\(102\)\.", said)
+    pages = sorted(members(target).items())
+    for (name, page), number, person in zip(pages, ("101", "103"), (b"ash", b"cedar"), strict=True):
+        assert number in name
+        assert re.search(rb"<h1>[^<]*" + person, page, re.IGNORECASE)
+        assert b"Class report" not in page
+
+
+@pytest.mark.slow
+def test_a_notebook_in_a_tar_is_graded(built_course, knn_release, tmp_path):
+    folder = write(
+        tmp_path / "class", {"birch.ipynb": work(knn_release), "elm.7z": b"7z\xbc\xaf'\x1c"}
+    )
+    with tarfile.open(folder / "ash.tar.xz", "w:xz") as archive:
+        archive.add(folder / "birch.ipynb", "hw/knn.ipynb")
+    classmark("grade", "knn", folder, "--out", tmp_path / "grades", cwd=built_course, code=None)
+    found = grades(tmp_path / "grades")
+    assert found["ash"]["status"] == "graded"
+    assert found["ash"]["total"] == found["birch"]["total"]
+    assert "a zip is needed" in found["elm"]["status"]

@@ -85,6 +85,7 @@ def test_an_id_is_never_taken_for_a_version(tmp_path, pattern, count):
         (notebooks(f"{s}/{n}" for s in "ab" for n in ("knn", "pca", "lda", "svm")), "a b"),
         ({"a.py": "", "b.py": ""}, "a b"),
         (notebooks(["knn", "knn_ash"]), "x"),
+        (notebooks(["ash", "ash final"]) | {"utils/plot.py": ""}, "x"),
         (notebooks(["knn", "knn_final", "Copy of knn", "old/knn v2", "Untitled12"]), "x"),
         (notebooks(["mine", ".ipynb_checkpoints/mine-checkpoint"]), "x"),
         ({"mine.ipynb": NB, "iris.zip": zipped({"iris.csv": ""})}, "x"),
@@ -112,6 +113,27 @@ def test_in_doubt_it_stops_and_from_files_settles_it(tmp_path, files, entries):
     with pytest.raises(UserError, match=r"x\.zip.*--from files"):
         find(archive)
     assert len(find(archive, layout="files")) == entries
+
+
+@settings(derandomize=True, deadline=None, max_examples=150)
+@given(
+    st.lists(
+        st.sampled_from(["V", "v", "cs_101_", "CS_101_", "knn", "final", "_", "("]), max_size=3
+    ),
+    st.sampled_from([0, 100, 20270301, 912300]),
+    st.sampled_from(["", ")", "_knn", "_1_knn", "_4455_knn", " copy"]),
+    st.sampled_from([".ipynb", "/knn.ipynb", "/my work/a.ipynb"]),
+    st.integers(6, 14),
+)
+def test_a_class_never_becomes_fewer_students(tmp_path_factory, start, first, end, inner, count):
+    files = {f"{''.join(start)}{first + n}{end}{inner}": NB for n in range(count)}
+    archive = write(tmp_path_factory.getbasetemp() / "class.zip", files)
+    assert len({attempt.student for attempt in find(archive, layout="files")}) == count
+    try:
+        attempts = find(archive)
+    except UserError:
+        return
+    assert len({attempt.student for attempt in attempts}) == count
 
 
 def test_a_students_zip_with_many_notebooks_can_be_declared_so(tmp_path):

@@ -14,39 +14,35 @@ _COPY_WORD = re.compile(
     r"|solutions?|solved|answers?|answered|completed?|done|scratch|checkpoint|notebooks?|my|of"
     r"|src|code|data|tests?)\d{0,2}"
 )
-_COPY_MARK = re.compile(r"\(\d+\)|-\d$|(?<=copy) \d$|hand_in|\.ipynb_checkpoints")
+_COPY_MARK = re.compile(r"\(\d+\)|-\d$|(?<=copy) \d$|hand_in")
 
 
 class Contents(NamedTuple):
+    pieces: int
     copies: int  # named after the assignment or the folder, or as drafts are
     others: frozenset[tuple[str, ...]]  # each might be a different student's
     scripts: bool  # there is no notebook, so these are .py files
 
-    @property
-    def pieces(self) -> int:
-        return self.copies + len(self.others)
-
 
 def contents(folder: FileOrFolder, called: str, assignment: str) -> Contents:
     """`called` is the name of the folder or the zip itself."""
-    ways = list(_ways(folder, scripts=False))
-    if scripts := not ways:
-        ways = list(_ways(folder, scripts=True))
+    notebooks, scripts = list(_ways(folder, scripts=False)), list(_ways(folder, scripts=True))
+    # Where there are notebooks, a script is a helper unless it is a folder's answer.
+    taken = {way[:-1] for way in notebooks}
+    exports = [way for way in scripts if way[-1] == assignment and way[:-1] not in taken]
+    ways = notebooks + exports if notebooks else scripts
     # Folders that all the work lies in tell nobody apart.
     while ways and all(len(way) > 1 and way[0] == ways[0][0] for way in ways):
         ways = [way[1:] for way in ways]
     own = {"", _without_copy_words(assignment), _without_copy_words(called)}
     names = [tuple(n for n in map(_without_copy_words, way) if n not in own) for way in ways]
-    return Contents(names.count(()), frozenset(names) - {()}, scripts)
+    return Contents(len(names), names.count(()), frozenset(names) - {()}, not notebooks)
 
 
 def _ways(folder: FileOrFolder, scripts: bool, depth: int = 0) -> Iterator[tuple[str, ...]]:
     """The way to each piece of work, as the stems of its folders and of its file."""
     for item in folder.children:
         if not (item.is_folder or (item.suffix == ".py" if scripts else item.holds_work)):
-            continue
-        # Jupyter's backups repeat what lies beside them.
-        if item.name == ".ipynb_checkpoints":
             continue
         inside = item if item.is_folder else item.inside
         if inside is not None and depth < _MAX_DEPTH:

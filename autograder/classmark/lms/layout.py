@@ -1,8 +1,7 @@
 """Deciding what is a download, what a class and what one student, among folders and zips."""
 
-import posixpath
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from classmark.errors import UserError
@@ -42,8 +41,8 @@ class Sorter:
         rest = [item for item in rest if item not in downloads]
         if self._layout is None:
             _check_every_file_agrees(named, rest)
-            if depth:
-                _check_they_are_downloads(downloads)
+            # Two paths may well be one student's first and second attempt.
+            _check_they_are_downloads(downloads.values(), allowed=1 if depth else 2)
         attempts = named + [attempt for found in downloads.values() for attempt in found]
         if attempts:
             rest = [item for item in rest if not _is_paperwork(item)]
@@ -125,9 +124,9 @@ def _kinds(
     for item, found in held.items():
         if found.pieces <= 1:
             kinds[item] = "student"
-        elif not found.copies:
+        elif not found.copies and len(found.others) > 1:
             kinds[item] = "doubtful" if len(held) > 2 and found.others <= usual else "class"
-        elif found.copies > _A_FEW:
+        elif (found.copies or found.pieces) > _A_FEW or found.pieces > 2 * _A_FEW:
             kinds[item] = "doubtful"
         else:
             others = found.others - usual if len(found.others) <= _A_FEW else found.others
@@ -154,21 +153,21 @@ def _check_every_file_agrees(attempts: list[Attempt], rest: list[FileOrFolder]) 
         )
 
 
-def _check_they_are_downloads(downloads: dict[FileOrFolder, list[Attempt]]) -> None:
+def _check_they_are_downloads(downloads: Iterable[list[Attempt]], allowed: int) -> None:
     """Students' folders with a file such as cs_101_1001_knn.ipynb each look like a download."""
-    attempts = [a for found in downloads.values() for a in found if a.source]
-    if (
-        len({(a.source, a.student) for a in attempts}) == 1
-        and len({a.order for a in attempts}) > 1
-        and not LAYOUTS[lms := attempts[0].source].unmistakable
-    ):
-        raise UserError(
-            f"As downloads from {lms.title()}, {some(item.label for item in downloads)} would all "
-            f"be one student's. Add --from {lms} if they are, or else --from files."
-        )
+    files: dict[tuple[str, str], dict[int, str]] = defaultdict(dict)
+    for found in downloads:
+        if len(found) == 1 and (only := found[0]).source and not LAYOUTS[only.source].unmistakable:
+            files[only.source, only.student][only.order] = only.file
+    for (lms, _), own in files.items():
+        if len(own) > allowed:
+            raise UserError(
+                f"As downloads from {lms.title()}, {some(own.values())} would all be one "
+                f"student's. Add --from {lms} if they are, or else --from files."
+            )
 
 
 def _is_paperwork(item: FileOrFolder) -> bool:
     """Whether it is a note or a table that staff keep with a download."""
-    is_notebook = ".ipynb" in posixpath.basename(item.name).lower()  # mail may add an ending
+    is_notebook = ".ipynb" in item.name.lower()  # mail may add an ending
     return not item.is_folder and item.suffix in _PAPERWORK and not is_notebook

@@ -35,6 +35,10 @@ def read(items: list[FileOrFolder], stated: bool) -> Recognised:
     return Recognised([_attempt(user, own) for user, own in by_user.items()], rest)
 
 
+def _is_code(item: FileOrFolder) -> bool:
+    return item.holds_work or item.suffix == ".py"
+
+
 def _is_marked(name: CanvasName) -> bool:
     """Whether it has a word that only Canvas puts there."""
     return name.late or name.user.startswith("anon_") or not name.upload
@@ -51,7 +55,7 @@ def _is_download(files: _Files, rest: list[FileOrFolder]) -> bool:
         for name in names
     ):
         return False
-    if sum(item.holds_work for _, item in files) < sum(item.holds_work for item in rest):
+    if sum(_is_code(item) for _, item in files) < sum(map(_is_code, rest)):
         return False
     users, people = {name.user for name in names}, {name.person for name in names}
     if len(users) > 1:
@@ -80,7 +84,7 @@ def _check_readings(found: list[tuple[list[CanvasName], FileOrFolder]]) -> None:
 
 def _check_nobody_is_merged(by_user: dict[str, _Files]) -> None:
     work = {
-        user: [(name, item) for name, item in own if item.holds_work or item.suffix == ".py"]
+        user: [(name, item) for name, item in own if _is_code(item)]
         for user, own in by_user.items()
     }
     # Where several notebooks are asked for, the students' file names recur.
