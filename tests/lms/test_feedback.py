@@ -202,3 +202,25 @@ def test_a_notebook_in_a_tar_is_graded(built_course, knn_release, tmp_path):
     assert found["ash"]["status"] == "graded"
     assert found["ash"]["total"] == found["birch"]["total"]
     assert "a zip is needed" in found["elm"]["status"]
+
+
+@pytest.mark.slow
+def test_a_teams_page_is_withheld_once_a_member_has_an_extension(built_course, tmp_path):
+    def export(*options, code):
+        classmark("grade", "knn", handed_in, "--out", out, *options, cwd=built_course)
+        return classmark("export", out, "--to", "moodle", "--feedback", target, code=code).stderr
+
+    with zipfile.ZipFile(built_course / "dist/knn/student.zip") as archive:
+        (blank,) = (archive.read(n) for n in archive.namelist() if n.endswith("knn.ipynb"))
+    handed_in = write(tmp_path / "x.zip", {"Team 1_5_assignsubmission_file/knn.ipynb": blank})
+    lines = ["Identifier,Full name,Group,Grade,Last modified (submission)"] + [
+        f'Participant {number},{name} Synthetic,Team 1,,"Monday, 15 March 2027, 9:22 PM"'
+        for number, name in ((11, "Ash"), (12, "Birch"))
+    ]
+    roster = write(tmp_path / "roster.csv", "\n".join(lines))
+    out, target = tmp_path / "grades", tmp_path / "feedback.zip"
+    assert "1 page for 2 students" in export("--roster", roster, "--due", "2027-03-14", code=0)
+    page = members(target)["Team 1_5_assignsubmission_file_/feedback.html"]
+    assert b"Ash Synthetic, Birch Synthetic" in page
+    extensions = write(tmp_path / "extensions.csv", "student,days\nAsh Synthetic,3\n")
+    assert "theirs differ" in export("--extensions", extensions, code=None)
