@@ -153,22 +153,39 @@ def test_moodles_worksheet_in_any_language(read, language, overrides, opens):
     [
         worksheet(ENGLISH).replace("Sunday, 20 March 2027, 11:59 PM", "soon"),
         worksheet(GERMAN).replace("20. März", "20. Lenzing"),
+        worksheet(GERMAN).replace("20. März 2027,", "20. März 2027 -"),
     ],
-    ids=["en", "de"],
+    ids=range(3),
 )
 def test_an_extension_that_cannot_be_read_is_a_warning(read, content):
     entry = read(content)[1]
     assert entry.due is None and "--extensions" in entry.warnings[0]
 
 
-def test_a_wide_list_of_ones_own_is_not_moodles(read):
-    (entry,) = read("id,name,email,year,credits,room,tutor\nabc17,Ash,a@example.edu,2,20,B,Elm\n")
+def test_a_translated_worksheet_on_a_scale_keeps_its_extensions(read):
+    entries = read(worksheet(GERMAN).replace(",,20,", ",gut,schlecht/gut,"))
+    assert [(e.submitted.day, e.due and e.due.day) for e in entries] == [
+        (14, None),
+        (15, 20),
+        (16, 18),
+    ]
+
+
+@pytest.mark.parametrize("rest", ["2,20,B,Elm", "2,20,-,Elm", "2,-,B,2027-03-14 17:00"])
+def test_a_wide_list_of_ones_own_is_not_moodles(read, rest):
+    (entry,) = read(f"id,name,email,year,credits,room,submitted\nabc17,Ash,a@example.edu,{rest}\n")
     assert entry.person.ids["id"] == "abc17" and not entry.person.lms_ids
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [("", "no header"), ("id,name\n", "lists nobody"), (b"PK\x03\x04", "Save it as CSV")],
+    [
+        ("", "no header"),
+        ("id,name\n", "lists nobody"),
+        (b"PK\x03\x04", "Save it as CSV"),
+        ("id," * 2001, "over 2,000 columns"),
+    ],
+    ids=range(4),
 )
 def test_an_unusable_roster(read, content, message):
     with pytest.raises(UserError, match=message):

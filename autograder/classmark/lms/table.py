@@ -18,6 +18,7 @@ from classmark.lms.workbook import is_workbook, read_workbook
 
 MAX_TABLE_BYTES = 50_000_000
 MAX_TABLE_LINES = 200_000
+MAX_TABLE_COLUMNS = 2_000
 _SEPARATORS = ",;\t|"
 _TITLE_ROWS = 30
 _LINE_END = re.compile(r"\r\n|\r|\n")
@@ -119,6 +120,8 @@ def _best_header(top: list[Line], rate: Rating) -> tuple[tuple[int, int, int], L
 
 
 def _below(path: Path, header: Line, lines: Iterable[Line]) -> list[Line]:
+    if sum(map(bool, header.cells)) > MAX_TABLE_COLUMNS:
+        raise UserError(f"{path} has over {MAX_TABLE_COLUMNS:,} columns, too many for one class.")
     body = (line for line in lines if line.number > header.number and line.cells != header.cells)
     found = list(islice(body, MAX_TABLE_LINES + 1))
     if len(found) > MAX_TABLE_LINES:

@@ -18,7 +18,8 @@ from classmark.lms.table import Line, Table, heading, read_number
 
 _PARTICIPANT = re.compile(r"[^\W\d]\D*\d+")
 _YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
-_CLOCK = re.compile(r"\d[:.h]\d\d")
+_CLOCK = re.compile(r"(?<![\d.])\d\d?[:.h]\d\d(?![\d.@])")
+_DECIMAL = re.compile(r"\d+[.,]\d+")
 _DRAFT = re.compile(
     r"(?:draft|entwurf|brouillon|borrador|esborrany|bozza|concept|utkast|taslak|zirriborroa"
     r"|trabalho em curso|versión preliminar|juodraštis|προσχέδιο|черновик|чорновик|مسودة"
@@ -38,10 +39,9 @@ def is_header(header: Line, first: Line) -> bool:
         and heading(header[0]) not in PERSON_HEADINGS - {"id", "identifier"}
         # A list of one's own may start with "s017" too, but does not have a word there.
         and bool(re.fullmatch(r"\D{3,}\d+", first[0]))
-        and _maximum_column([first]) is not None
         and (
-            any(re.fullmatch(r"\d+[.,]\d+", cell) for cell in first.cells)
-            or any(cell == "-" or _is_time(cell) for cell in first.cells)
+            len(_time_columns([first])) > 1
+            or (_maximum_column([first]) is not None and any(map(_DECIMAL.fullmatch, first.cells)))
         )
     )
 
@@ -50,17 +50,17 @@ def people_columns(table: Table) -> Columns | None:
     if (key := _participant_column(table)) is None:
         return None
     columns = plain_columns(table)
-    grade, maximum = _grade_and_maximum(table)
-    before = range(key + 1, len(table.header.cells) if grade is None else grade)
-    addresses = [i for i in before if _mostly(table, i, "@")]
+    submitted, times = columns.submitted, _time_columns(_participants(table))
+    grade, _ = _grade_and_maximum(table)
+    if submitted is None and len(times) > 1 and times[-2] > (grade or 0):
+        submitted = times[-2]
+    before = range(key + 1, grade or submitted or len(table.header.cells))
+    addresses = [i for i in before if any("@" in line[i] for line in table.lines)]
     name = columns.name
     # Under blind marking the status stands where the name would.
     varied = len({line[key + 1] for line in table.lines}) > len(table.lines) / 2
     if name is None and varied and len(before) > 1 and heading(table.header[key + 1]) != "status":
         name = key + 1
-    submitted = columns.submitted
-    if submitted is None and len(times := _time_columns(table, maximum)) > 1:
-        submitted = times[0]
 
     due, own_dues, warnings = _due_column(table, before), {}, {}
     statuses = table.columns({"status"}) or [i for i in before if i not in (name, columns.group)]
@@ -94,7 +94,8 @@ def grade_columns(table: Table) -> list[GradeColumn]:
         return []
     usual = Counter(line[maximum] for line in table.lines if line[maximum]).most_common(1)
     changeable = table.column({"gradecanbechanged"})
-    if changeable is None and (times := _time_columns(table, maximum)):
+    times = [i for i in _time_columns(_participants(table)) if i > grade]
+    if changeable is None and times:
         changeable = times[0] - 1
     locked = frozenset(line.number for line in table.lines if heading(line[changeable]) in _NO)
     points = usual[0][0] if usual else ""
@@ -104,7 +105,10 @@ def grade_columns(table: Table) -> list[GradeColumn]:
 def _participant_column(table: Table) -> int | None:
     column = table.column({"identifier"})
     if column is None and table.lines and is_header(table.header, table.lines[0]):
-        column = 0 if _maximum_column(_participants(table)) else None
+        lines = _participants(table)
+        alike = len({re.sub(r"\d", "", line[0]) for line in lines}) == 1
+        timed = len(_time_columns(lines)) > 1 and plain_columns(table).submitted is None
+        column = 0 if alike and (timed or _maximum_column(lines)) else None
     return column if any(_PARTICIPANT.fullmatch(line[column]) for line in table.lines) else None
 
 
@@ -134,19 +138,15 @@ def _maximum_column(lines: list[Line]) -> int | None:
     return None
 
 
-def _mostly(table: Table, column: int, sign: str) -> bool:
-    return sum(sign in line[column] for line in table.lines) > len(table.lines) / 2
-
-
 def _is_time(cell: str) -> bool:
-    return len(cell) < 100 and bool(_YEAR.search(cell) and _CLOCK.search(cell)) and "@" not in cell
+    """A status may end in a time too, but its first part has no year."""
+    return len(cell) < 100 and bool(_YEAR.search(cell.partition(" - ")[0]) and _CLOCK.search(cell))
 
 
-def _time_columns(table: Table, maximum: int | None) -> list[int]:
-    """The times of handing in and of grading, which are "-" where there is none."""
-    after = range(maximum + 1, len(table.header.cells)) if maximum else ()
-    lines = _participants(table)
-    return [i for i in after if all(line[i] == "-" or _is_time(line[i]) for line in lines)]
+def _time_columns(lines: list[Line]) -> list[int]:
+    """The last two have the times of handing in and of grading, or "-" where there is none."""
+    columns = range(3, len(lines[0].cells) if lines else 0)
+    return [i for i in columns if all(line[i] == "-" or _is_time(line[i]) for line in lines)]
 
 
 def _due_column(table: Table, before: range) -> int | None:
@@ -156,7 +156,7 @@ def _due_column(table: Table, before: range) -> int | None:
     status = None
     for i in before:
         cells = [line[i] for line in table.lines if line[i]]
-        if cells and all(_is_time(cell) and " - " not in cell for cell in cells):
+        if cells and all(map(_is_time, cells)):
             return status + 2 if status is not None and status + 3 in before else None
         status = i if cells else status
     return None
@@ -165,7 +165,7 @@ def _due_column(table: Table, before: range) -> int | None:
 def _extension(status: str) -> str:
     """The date in "Submitted - Extension granted until: ...". No other part of a status has one."""
     _, dash, last = status.rpartition(" - ")
-    if not (last.startswith("Extension granted") or (dash and _is_time(last[-99:]))):
+    if not (last.startswith("Extension granted") or (dash and _CLOCK.search(last))):
         return ""
     # The date starts at the first word from which the rest can be read.
     for word in re.finditer(r"(?<![^\s:：])\S", re.split(r"(?<=\d)", last[:200])[0]):
