@@ -49,7 +49,7 @@ def test_a_grade_that_staff_set_stays_until_they_clear_it(canvas, staff):
     canvas.enter_grade(101, 0, TEACHER)
     canvas.enter_grade(103, 5)
     staff.push()
-    canvas.enter_grade(102, 9)
+    canvas.enter_grade(102, 9, TEACHER)
     staff.grade(103, 7)
     preview = staff.push()
     assert under("Clear it there", preview) == [101, 102, 103] and "9 there, 5 here" in preview
@@ -59,6 +59,14 @@ def test_a_grade_that_staff_set_stays_until_they_clear_it(canvas, staff):
     staff.push()
     assert canvas.scores() == {101: 5, 102: 5, 103: 5}
     assert [len(canvas.pages(user)) for user in (101, 102)] == [1, 1]
+
+
+def test_our_grade_becomes_theirs_when_someone_else_enters_it_again(canvas, staff):
+    staff.add(101, 5)
+    staff.push()
+    canvas.enter_grade(101, 5)
+    staff.grade(101, 7)
+    assert under("someone set", staff.push()) == [101] and canvas.scores() == {101: 5}
 
 
 def test_the_zero_that_canvas_gave_for_missing_work_is_replaced(canvas, staff):
@@ -134,7 +142,7 @@ def test_a_grade_that_was_put_back_after_a_lost_reply_stays(canvas, staff):
     canvas.after = lambda request: is_write(request) and HANG_UP
     with pytest.raises(UserError):
         staff.push()
-    canvas.enter_grade(101, 5)
+    canvas.enter_grade(101, 5, TEACHER)
     assert under("someone set", staff.push()) == [101] and canvas.scores() == {101: 5}
 
 

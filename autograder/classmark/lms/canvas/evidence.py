@@ -4,6 +4,8 @@ import posixpath
 from collections.abc import Collection, Iterable, Sequence
 from datetime import timedelta
 
+from msgspec.structs import replace
+
 from classmark.gradebook.postings import Journal, JournalEntry, Posting
 from classmark.gradebook.rows import AttemptRow
 from classmark.gradebook.submission import Submission
@@ -22,10 +24,8 @@ def what_arrived(journal: Journal, seen: CanvasSubmission) -> Posting:
     graded = sent.score is not None and (
         commented or (seen.score, seen.grader_id) == (sent.score, sent.grader)
     )
-    arrived = Posting(
-        sent.score if graded else entry.arrived.score,
-        sent.page if commented else entry.arrived.page,
-    )
+    page = sent.page if commented else entry.arrived.page
+    arrived = replace(sent if graded else entry.arrived, page=page)
     if graded or commented:
         journal.save({seen.user_id: JournalEntry(arrived)})
     return arrived
@@ -33,7 +33,8 @@ def what_arrived(journal: Journal, seen: CanvasSubmission) -> Posting:
 
 def entered_by_staff(seen: CanvasSubmission, ours: Posting) -> bool:
     """The grade that Canvas itself gives for missing work has no grader."""
-    return seen.score not in (None, ours.score) and seen.grader_id is not None
+    entered = seen.score, seen.grader_id
+    return None not in entered and entered != (ours.score, ours.grader)
 
 
 def uploads_named(file: str) -> set[int]:

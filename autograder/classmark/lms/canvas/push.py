@@ -98,8 +98,8 @@ class Poster:
         arrived = {}
         for one, posting in sent.items():
             earlier = journal[one].arrived
-            score = earlier.score if posting.score is None else reply.score
-            arrived[one] = JournalEntry(Posting(score, posting.page or earlier.page))
+            grade = earlier if posting.score is None else replace(posting, score=reply.score)
+            arrived[one] = JournalEntry(replace(grade, page=posting.page or earlier.page))
         journal.save(arrived)
         if reply.score != update.score:
             raise _Overtaken(f"sent as {update.score:g}, but Canvas now has {reply.score}")

@@ -109,4 +109,4 @@ class CanvasLatePolicy(Struct, frozen=True):
 
 class CanvasUploadTicket(Struct, frozen=True):
     upload_url: str
-    upload_params: dict[str, str | int | None] = {}
+    upload_params: dict[str, object] = {}  # opaque, and signed
