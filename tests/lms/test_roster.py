@@ -162,6 +162,11 @@ def test_an_extension_that_cannot_be_read_is_a_warning(read, content):
     assert entry.due is None and "--extensions" in entry.warnings[0]
 
 
+def test_a_translated_worksheet_that_has_lost_its_shape_says_so(read):
+    entries = read("".join(f"x,{line}\n" for line in worksheet(GERMAN).splitlines()))
+    assert ["extensions are not read" in entry.warnings[0] for entry in entries] == [True] * 3
+
+
 def test_a_translated_worksheet_on_a_scale_keeps_its_extensions(read):
     entries = read(worksheet(GERMAN).replace(",,20,", ",gut,schlecht/gut,"))
     assert [(e.submitted.day, e.due and e.due.day) for e in entries] == [

@@ -17,6 +17,10 @@ from classmark.lms.sheet_format import GradeColumn
 from classmark.lms.table import Line, Table, heading, read_number
 
 _PARTICIPANT = re.compile(r"[^\W\d]\D*\d+")
+_TRANSLATED = re.compile(
+    r"(?:Teilnehmer/in|Participante|Partecipante|Deelnemer|Deltagare|Участник|Учасник|参加者|参与人"
+    r"|참가자|Katılımcı) ?\d+"
+)
 _YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
 _CLOCK = re.compile(r"(?<![\d.])\d\d?[:.h]\d\d(?![\d.@])")
 _DECIMAL = re.compile(r"\d+[.,]\d+")
@@ -48,7 +52,7 @@ def is_header(header: Line, first: Line) -> bool:
 
 def people_columns(table: Table) -> Columns | None:
     if (key := _participant_column(table)) is None:
-        return None
+        return _rearranged(table)
     columns = plain_columns(table)
     submitted, times = columns.submitted, _time_columns(_participants(table))
     grade, _ = _grade_and_maximum(table)
@@ -60,7 +64,7 @@ def people_columns(table: Table) -> Columns | None:
     # Under blind marking the status stands where the name would.
     varied = len({line[key + 1] for line in table.lines}) > len(table.lines) / 2
     if name is None and varied and len(before) > 1 and heading(table.header[key + 1]) != "status":
-        name = key + 1
+        name = None if key + 1 in addresses else key + 1
 
     due, own_dues, warnings = _due_column(table, before), {}, {}
     statuses = table.columns({"status"}) or [i for i in before if i not in (name, columns.group)]
@@ -100,6 +104,17 @@ def grade_columns(table: Table) -> list[GradeColumn]:
     locked = frozenset(line.number for line in table.lines if heading(line[changeable]) in _NO)
     points = usual[0][0] if usual else ""
     return [GradeColumn(grade, table.header[grade], points, only=True, capped=True, locked=locked)]
+
+
+def _rearranged(table: Table) -> Columns | None:
+    """A translated worksheet that has lost its shape still lists people, but tells no more."""
+    if not any(_TRANSLATED.fullmatch(cell) for line in table.lines[:5] for cell in line.cells):
+        return None
+    warning = (
+        f"{table.path.name} looks like Moodle's worksheet with its columns or first lines changed, "
+        "so its times and extensions are not read. Give it as Moodle wrote it."
+    )
+    return replace(plain_columns(table), warnings={line.number: warning for line in table.lines})
 
 
 def _participant_column(table: Table) -> int | None:
