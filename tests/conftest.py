@@ -2,9 +2,10 @@ import shutil
 
 import pytest
 
-pytest.register_assert_rewrite("journey", "kernels")
+pytest.register_assert_rewrite("journey", "kernels", "term")
 
 from journey import classmark  # noqa: E402
+from term import Term  # noqa: E402
 
 
 @pytest.fixture(scope="session")
@@ -29,3 +30,8 @@ def own_course(built_course, tmp_path):
     """A copy of that course, to change."""
     litter = shutil.ignore_patterns("dist", "__pycache__")
     return shutil.copytree(built_course, tmp_path / "our course", ignore=litter)
+
+
+@pytest.fixture
+def term(tmp_path):
+    return Term(tmp_path)

@@ -105,9 +105,11 @@ def test_the_roster_works_by_keyboard(page):
     page.keyboard.type("/no notebook")
     assert roster(page) == ["Synthetic 11"]
     page.fill("#search", "absent")
+    assert roster(page) == ["absent #1"] and not page.locator("#roster tbody a").count()
+    page.fill("#search", "Zoë")
     page.locator("#roster tbody a").press("Enter")
     page.wait_for_url("**/students/*")
-    assert page.text_content("h1") == "absent #1"
+    assert page.text_content("h1") == f"Zoë {MARKUP}"
 
 
 def test_code_stands_beside_its_failed_checks(page):
