@@ -59,7 +59,9 @@ def test_an_old_download_is_no_newer_for_being_unzipped_again(term):
 
 @pytest.mark.parametrize("same_sheet", [True, False])
 def test_each_moodle_download_keeps_its_worksheets_time(term, same_sheet):
-    term.grade(term.write("a", moodle(16), 1), "--roster", term.write("w.csv", worksheet(14)), *POLICY)
+    term.grade(
+        term.write("a", moodle(16), 1), "--roster", term.write("w.csv", worksheet(14)), *POLICY
+    )
     term.grade(term.write("b", moodle(20), 2))
     assert "earlier attempt" in term.warnings("101")
     term.grade("--roster", term.write("w.csv" if same_sheet else "w2.csv", worksheet(15)))
@@ -80,7 +82,9 @@ def test_a_sound_attempt_behind_a_damaged_one_is_shown_and_can_be_chosen(term):
     assert "1. 2027-03-13 12:00, scores 22, counts, as staff chose" in listed
     assert "2. 2027-03-14 12:00, not a notebook" in listed
 
-    assert "is attempt 3, and attempt 1 counts" in term.grade(term.write("y.zip", blackboard("ash", 15, 5)))
+    assert "is attempt 3, and attempt 1 counts" in term.grade(
+        term.write("y.zip", blackboard("ash", 15, 5))
+    )
     term.grade("--choose", "ASH=auto")
     assert term.totals() == {"ash": 5}
 
@@ -93,7 +97,9 @@ def test_a_choice_stays_with_its_work_when_an_earlier_attempt_turns_up(term):
 
 
 def test_a_regrade_needs_no_download(term):
-    term.grade(term.write("class", {"ash.ipynb": work(), "birch/knn.ipynb": work(9), "birch/a.py": "x"}))
+    term.grade(
+        term.write("class", {"ash.ipynb": work(), "birch/knn.ipynb": work(9), "birch/a.py": "x"})
+    )
     shutil.rmtree(term.folder / "class")
     term.checks.strictness = 2
     assert "ash: 22 -> 20, graded again" in term.grade()

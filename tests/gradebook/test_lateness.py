@@ -75,7 +75,12 @@ def test_when_the_clocks_change(term, due, extension, time, total):
 
 @pytest.mark.parametrize(
     ("day", "due", "total", "flagged"),
-    [(14, "17:00", 20, True), (15, "17:00", 18, True), (13, "17:00", 20, False), (14, "", 20, False)],
+    [
+        (14, "17:00", 20, True),
+        (15, "17:00", 18, True),
+        (13, "17:00", 20, False),
+        (14, "", 20, False),
+    ],
 )
 def test_a_day_with_no_time_gets_the_benefit_of_the_doubt(term, day, due, total, flagged):
     term.grade(*timed(term, f"2027-03-{day}"), "--due", f"2027-03-14 {due}", *POLICY[2:])
@@ -93,7 +98,12 @@ def test_no_time_means_a_warning_and_no_penalty(term, lms, warned):
     ("old", "new", "total", "flag"),
     [
         ("", "", 16, ""),
-        ("Submitted,", '"Submitted - Extension granted until: Saturday, 20 March 2027, 11:59 PM",', 20, ""),
+        (
+            "Submitted,",
+            '"Submitted - Extension granted until: Saturday, 20 March 2027, 11:59 PM",',
+            20,
+            "",
+        ),
         ("Submitted,", "Draft (not submitted),", 16, "raft"),
     ],
 )

@@ -139,8 +139,12 @@ def test_rosters_add_up_and_a_changed_one_drops_only_the_idle(term):
 
 
 def gradescope(number, *students, answer="Ours."):
-    people = "".join(f"  - :name: Synthetic {s}\n    :sid: {s}\n    :email: {s}@example.edu\n" for s in students)
-    metadata = f"submission_{number}:\n  :submitters:\n{people}  :created_at: 2027-03-15 12:00:00 Z\n"
+    people = "".join(
+        f"  - :name: Synthetic {s}\n    :sid: {s}\n    :email: {s}@example.edu\n" for s in students
+    )
+    metadata = (
+        f"submission_{number}:\n  :submitters:\n{people}  :created_at: 2027-03-15 12:00:00 Z\n"
+    )
     return {"submission_metadata.yml": metadata, f"submission_{number}/knn.ipynb": work(20, answer)}
 
 

@@ -1,5 +1,6 @@
 """Whether newly received work is from a sender whom the gradebook already knows."""
 
+import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
@@ -58,7 +59,7 @@ def _same_folder(arrival: Arrival, sender: Sender, old: Received) -> bool:
 
 
 def _folder(received: Received) -> str:
-    return received.place.rpartition("/")[0]
+    return posixpath.dirname(received.place)
 
 
 class _Known:
@@ -83,7 +84,9 @@ class _Known:
         sender = self._facts.senders[old.sender]
         if sender.source or arrival.sender.source:
             return 0
-        if id_key(sender.id) != id_key(arrival.sender.id):
+        if posixpath.basename(old.received.place) == posixpath.basename(new.place):
+            arrival = arrival._replace(sender=sender)  # a copy of it may have been renamed since
+        elif id_key(sender.id) != id_key(arrival.sender.id):
             self.by_id[id_key(sender.id)].remove(old.sender)
             self.by_id[id_key(arrival.sender.id)].append(old.sender)
             self._facts.put_sender(old.sender, replace(sender, joined=0))
