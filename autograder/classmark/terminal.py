@@ -19,3 +19,7 @@ def printable_line(text: str) -> str:
 def spreadsheet_text(value: str) -> str:
     """Keep a spreadsheet from running the value as a formula."""
     return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
+
+
+def spreadsheet_number(points: float | None) -> str:
+    return "" if points is None else f"{round(points, 6) + 0.0:.12g}"

@@ -215,3 +215,19 @@ def test_an_address_stands_for_a_username_only_at_the_classs_domain(listed, soug
     others = [Person({"email": f"s{n}@example.edu"}) for n in range(3)]
     links = match([Person(dict(enumerate(listed))), *others], [Person({"id": sought}), *others])
     assert ((0, 0, "id") in links) == fits
+
+
+def test_numbered_files_graded_one_at_a_time_never_merge(term):
+    term.grade(term.write("a/cs_101_1001_knn.ipynb", work(1)))
+    term.grade("a")
+    second = term.write("b/cs_101_1002_knn.ipynb", work(2))
+    assert "--from files" in term.grade(second, code=1)
+    term.grade(second, "--from", "files")
+    assert sorted(term.totals().values()) == [1, 2]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_lifting_blind_marking_splits_nobody(term, order):
+    for name in ["Participant", "Ash Synthetic", "Participant"][::order]:
+        term.grade(term.write("x.zip", {f"{name}_7_assignsubmission_file/knn.ipynb": work()}))
+    assert {s: row.submission.name for s, row in term.rows().items()} == {"7": "Ash Synthetic"}

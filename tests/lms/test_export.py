@@ -47,8 +47,8 @@ def test_only_the_grades_change(export, lms, encoding):
 
     content, column = export(lms, saved(sheet(lms)))
     assert content == saved(sheet(lms, written(lms)))
-    assert column.filled == 3 and not column.not_in_sheet
-    assert ["Elm" in student for student in column.not_in_gradebook] == [True]
+    assert column.filled == 3 and not column.roll.not_in_lms
+    assert ["Elm" in student for student in column.roll.not_in_gradebook] == [True]
     assert len(column.by_name) == (3 if lms == "brightspace" else 0)
 
 
@@ -111,9 +111,11 @@ def test_unfinished_work_is_never_a_zero(export):
     template = sheet("canvas", ("", "3.00", "", ""))
     content, done = export("canvas", template, totals, "HW 1: KNN")
     assert content == template.encode()
-    assert done.unmarked == ["Synthetic, Ash (101): why"]
-    assert done.ungradable == ["Synthétic, Birch (102), whose cell still says 3.00: not a notebook"]
-    assert done.missing == ["Synthetic, Cedar (103)"]
+    assert done.roll.unmarked == ["Synthetic, Ash (101): why"]
+    assert done.roll.ungradable == [
+        "Synthétic, Birch (102), whose cell still says 3.00: not a notebook"
+    ]
+    assert done.roll.missing == ["Synthetic, Cedar (103)"]
     assert "  stranger (stranger.ipynb)" in done.summary()
 
 
@@ -141,12 +143,12 @@ def test_two_graded_files_for_one_line_fill_nothing(export):
     totals = [total("s101", 5), total("S101", 6), total("s102", 5), total("S102", None)]
     content, done = export("canvas", sheet("canvas"), totals)
     assert content == sheet("canvas", ("", "5.00", "", "")).encode()
-    assert len(done.contested) == 1
+    assert len(done.roll.contested) == 1
 
 
 def test_namesakes_get_no_grade_by_name(export):
     _, done = export("brightspace", sheet("brightspace").replace("Elm", "Ash"))
-    assert (done.filled, done.not_in_sheet) == (2, ["101 (Ash Synthetic)"])
+    assert (done.filled, done.roll.not_in_lms) == (2, ["101 (Ash Synthetic)"])
 
 
 @pytest.mark.parametrize("lms", ["canvas", "moodle"])
@@ -154,7 +156,7 @@ def test_an_address_at_another_domain_is_another_person(export, lms):
     students = ["s101@alumni.example.org", "s102@example.edu", "s103@example.edu"]
     content, done = export(lms, sheet(lms), [total(student, 5) for student in students])
     assert content == sheet(lms, ("", "5.00", "5.00", "")).encode()
-    assert [text.split()[0] for text in done.not_in_sheet] == students[:1]
+    assert [text.split()[0] for text in done.roll.not_in_lms] == students[:1]
 
 
 def test_a_groups_row_fills_its_members_lines(export):

@@ -81,6 +81,8 @@ def test_students_see_nothing_of_hidden_cases(grade):
 def test_a_renamed_notebook_is_checked_at_its_end_as_in_otter(grade):
     cells = START, SQUARE, "grader.check('square')", "square = None"
     assert scores(grade(*cells)) == {"square": 2}
+    for numbered in ("hw-1.ipynb", "hw (2).ipynb"):
+        assert scores(grade(*cells, name=numbered)) == scores(grade(*cells)) != {}
     renamed = grade(*cells, name="mine.ipynb")
     assert scores(renamed) == {}
     assert ["another file name" in note.text for note in renamed.notes] == [True]

@@ -21,7 +21,7 @@ _CLOCKS = [
         r"(?<![\d.])(\d\d?) ?h(?: ?(\d\d))?()(?![\w.])",
         r"(?<![\d./-])(\d\d?)\.(\d\d)()(?![\d./-])",
         r"(?<![\d./-])(\d\d?)(\d\d)?()(?= ?[ap]m\b)",
-        r"(?:(?<=\d{4} )|(?<=\d{4}-\d\d-\d\d ))(\d\d)(\d\d)()$",
+        r"(?:(?<=\d{4} )|(?<=\d{4}[./-]\d\d[./-]\d\d ))(\d\d)(\d\d)(\d\d)?$",
     )
 ]
 _HALF = re.compile(r"(?<![a-z])([ap])\.? ?m\b\.?")
@@ -141,7 +141,7 @@ def _in_english(text: str, day_first: bool | None) -> Period:
     clock = next(filter(None, (pattern.search(text) for pattern in _CLOCKS)), None)
     if clock is None:
         text, greenwich = _GREENWICH.subn(" ", text)
-        day = _read_day(text, day_first)
+        day = _read_day(text, day_first, timed=False)
         return Period(datetime.combine(day, time(), UTC if greenwich else None), "day")
 
     before, after, half = text[: clock.start()].strip(), text[clock.end() :].strip(), ""
@@ -159,7 +159,7 @@ def _in_english(text: str, day_first: bool | None) -> Period:
             raise _unreadable()
         zone, after = timezone(-shift if offset[2] == "-" else shift), after[offset.end() :]
     rest, greenwich = _GREENWICH.subn(" ", f"{before} {after}")
-    day = _read_day(rest, day_first)
+    day = _read_day(rest, day_first, timed=True)
     start = datetime.combine(day, _read_clock(clock, half), zone or (UTC if greenwich else None))
     return Period(start, "instant" if clock[3] else "minute")
 
@@ -179,7 +179,7 @@ def _read_clock(clock: re.Match[str], half: str) -> time:
     return time(hour, minute, second)
 
 
-def _read_day(text: str, day_first: bool | None) -> date:
+def _read_day(text: str, day_first: bool | None, timed: bool) -> date:
     text = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b", " ", text)
     words, numbers = _WORD.findall(text), re.findall(r"\d+", text)
     if not all(word in MONTHS or word in WEEKDAYS or word in FILLERS for word in words):
@@ -192,7 +192,7 @@ def _read_day(text: str, day_first: bool | None) -> date:
     year_first = bool(numbers) and len(numbers[0]) == 4
     year = numbers.pop(0 if year_first else -1) if numbers else ""
     # In "March 14 at 17" the last number is an hour.
-    short = len(year) == 2 and FILLERS.isdisjoint(words)
+    short = len(year) == 2 and (timed or FILLERS.isdisjoint(words))
     if len(months) + len(numbers) < 2 or not (short or (len(year) == 4 and "1990" < year < "2200")):
         raise ValueError("needs a year, a month and a day, such as 2027-03-14")
     month, day = *months, *map(int, numbers)

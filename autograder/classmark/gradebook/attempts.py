@@ -7,8 +7,7 @@ from datetime import datetime, tzinfo
 
 from classmark.gradebook.facts import Receipt, Received, Recorded, Sender
 from classmark.gradebook.people import RosterEntry
-
-_MAY_HOLD_NOTEBOOK = (".ipynb", ".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz")
+from classmark.notebooks.opening import is_work
 
 
 @dataclass
@@ -49,10 +48,8 @@ class Handed:
 
     @property
     def gradable(self) -> tuple[bool, bool]:
-        names = [name.lower() for name in self.receipt.received.files]
-        return any(n.endswith(_MAY_HOLD_NOTEBOOK) for n in names), any(
-            n[-3:] == ".py" for n in names
-        )
+        names = self.receipt.received.files
+        return any(map(is_work, names)), any(name.lower().endswith(".py") for name in names)
 
 
 def in_order(

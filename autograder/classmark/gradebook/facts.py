@@ -149,6 +149,12 @@ class Facts:
         return done.lastrowid or 0
 
 
+def stored_facts(database: Database) -> Facts | None:
+    """To read only. A book has none until its first run has stored something."""
+    with database.reading():
+        return None if database.value("SELECT rules FROM book") is None else Facts(database)
+
+
 def sender_holder(number: int) -> str:
     """Marks are held by a sender, a team or a roster's line. A student has those of all theirs."""
     return f"sender {number}"

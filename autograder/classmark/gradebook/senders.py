@@ -37,7 +37,8 @@ def _same_id(arrival: Arrival, sender: Sender, old: Received) -> bool:
     if not sender.source:
         return False
     if sender.owner is not None:
-        return sender.owner == arrival.sender.owner
+        # Under blind marking there is no name to tell people apart by.
+        return sender.owner == arrival.sender.owner or not (sender.owner and arrival.sender.owner)
     return old.work == arrival.received.work or may_be_one(old.name, arrival.received.name)
 
 
@@ -115,8 +116,9 @@ class _Known:
         return self._take(number, arrival)
 
     def _take(self, number: int, arrival: Arrival) -> int:
-        joined = self._facts.senders[number].joined
-        self._facts.put_sender(number, replace(arrival.sender, joined=joined))
+        old, new = self._facts.senders[number], arrival.sender
+        owner = new.owner or old.owner or ""
+        self._facts.put_sender(number, replace(new, owner=owner, joined=old.joined))
         self._claimed[number, _folder(arrival.received)] = arrival.received.content
         return number
 

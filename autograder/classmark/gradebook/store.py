@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from classmark.errors import UserError
 from classmark.gradebook.database import FILE_NAME, FORMAT, Database, fresh_revision, no_gradebook
-from classmark.gradebook.facts import Facts, Received
+from classmark.gradebook.facts import Received, stored_facts
 from classmark.gradebook.history import Change, changes, login_name, now, record
 from classmark.gradebook.marks import IS_CURRENT, marks_of, read_summary, standing
 from classmark.gradebook.rows import AttemptRow, Mark, Row
@@ -109,10 +109,8 @@ class Gradebook:
 
     def known_attempts(self, lms: str) -> set[tuple[str, datetime]]:
         """The id and time of each attempt from this LMS whose files are kept."""
-        with self.database.reading():
-            if self.database.value("SELECT rules FROM book") is None:
-                return set()
-            facts = Facts(self.database)
+        if (facts := stored_facts(self.database)) is None:
+            return set()
         return {
             (facts.senders[sender].id, received.submitted)
             for _, sender, received, forgotten in facts.receipts.values()

@@ -23,7 +23,7 @@ from classmark.gradebook.senders import SameName
 from classmark.gradebook.store import Gradebook
 from classmark.grading.autograder import Autograder
 from classmark.jobs import remarks
-from classmark.jobs.intake import arrivals, place_named, recovered
+from classmark.jobs.intake import arrivals, check_lone_names, place_named, recovered
 from classmark.lms.attempt import Delivery
 from classmark.lms.extensions import read_extensions
 from classmark.lms.find import find_attempts
@@ -86,6 +86,8 @@ def grade_class(
     with grading_lock(out), Gradebook.create(out) as book:
         database = book.database
         arrived = arrivals(database, found or ())
+        if options.layout is None:
+            check_lone_names(database, arrived)
         arrived += arrivals(database, delivery.attempts, delivery.origin) if delivery else []
         news = replace(news, arrivals=arrived, recovered=recovered(database))
         with database.writing(sync=True):

@@ -8,12 +8,13 @@ from pathlib import Path
 from msgspec import convert
 from msgspec.structs import replace
 
-from classmark.errors import Refused
+from classmark.errors import Refused, UserError
 from classmark.gradebook.archive import keep_files, work_digest
 from classmark.gradebook.database import Database
-from classmark.gradebook.facts import Facts, Received, Sender, place_of
+from classmark.gradebook.facts import Received, Sender, place_of, stored_facts
 from classmark.gradebook.senders import Arrival
 from classmark.lms.attempt import Attempt
+from classmark.lms.downloads import LAYOUTS
 from classmark.lms.reading import Part, modified, on_disk, read_files, storable
 
 
@@ -52,11 +53,28 @@ def arrivals(database: Database, attempts: Iterable[Attempt], origin: str = "") 
     return found
 
 
+def check_lone_names(database: Database, arrived: Sequence[Arrival]) -> None:
+    """Graded one at a time, files like cs_101_1001_knn.ipynb would all be user 101's."""
+    for lms in (name for name, layout in LAYOUTS.items() if not layout.unmistakable):
+        new = [arrival for arrival in arrived if arrival.sender.source == lms]
+        if len({arrival.sender.id for arrival in new}) != 1 or not (
+            facts := stored_facts(database)
+        ):
+            continue
+        old = [receipt for receipt in facts.receipts.values() if not receipt.forgotten]
+        known = {r.sender for r in old if facts.senders[r.sender].source == lms}
+        works = {r.received.work for r in old if r.sender in known}
+        if old and len(known) < 2 and not works.issuperset(a.received.work for a in new):
+            raise UserError(
+                f"{new[0].received.file} may be from {lms.title()}, or just have numbers in its "
+                f"name. Say which, with --from {lms} or --from files."
+            )
+
+
 def recovered(database: Database) -> list[Received]:
     """The files of the attempts from format 1, where they still lie unchanged."""
-    with database.reading():
-        is_new = database.value("SELECT rules FROM book") is None
-        receipts = [] if is_new else Facts(database).receipts.values()
+    facts = stored_facts(database)
+    receipts = facts.receipts.values() if facts else ()
     found = []
     for old in (receipt.received for receipt in receipts):
         if old.recorded and not old.kept:

@@ -79,8 +79,8 @@ def export_sheet(
         for name, totals in assignments.items()
         if name in chosen
     }
-    strangers = [student for column in filled.values() for student in column.not_in_sheet]
-    if strangers and not any(column.matched for column in filled.values()):
+    strangers = [student for column in filled.values() for student in column.roll.not_in_lms]
+    if strangers and not any(column.roll.matched for column in filled.values()):
         raise UserError(
             printable_line(
                 f"Nobody in {template} fits a graded student: it has {people[0].person}, and the "

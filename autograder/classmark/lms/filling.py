@@ -1,17 +1,13 @@
 """Filling in one assignment's column, and accounting for every student who got no grade in it."""
 
 import re
-from collections import defaultdict
 from dataclasses import dataclass, field
-from decimal import ROUND_HALF_UP, Decimal
 
 from classmark.errors import UserError
-from classmark.gradebook.matching import match
-from classmark.gradebook.people import Person
 from classmark.lms.people import Listed
 from classmark.lms.sheet_format import GradeColumn, SheetFormat
 from classmark.lms.table import Table, read_number
-from classmark.lms.totals import Total, Totals
+from classmark.lms.totals import RollCall, Totals, rounded
 
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")  # or three decimals: there is no telling
 
@@ -21,16 +17,10 @@ class FilledColumn:
     """The new cells, and what staff must know about them. The lists hold students, in words."""
 
     heading: str
+    roll: RollCall
     values: dict[int, str] = field(default_factory=dict)  # by line number, where they change
     filled: int = 0
-    matched: int = 0  # those who handed in and have a line
     notes: list[str] = field(default_factory=list)
-    not_in_sheet: list[str] = field(default_factory=list)
-    not_in_gradebook: list[str] = field(default_factory=list)
-    unmarked: list[str] = field(default_factory=list)
-    ungradable: list[str] = field(default_factory=list)
-    missing: list[str] = field(default_factory=list)
-    contested: list[str] = field(default_factory=list)
     not_numbers: list[str] = field(default_factory=list)
     locked: list[str] = field(default_factory=list)
     replaced: list[str] = field(default_factory=list)
@@ -42,12 +32,7 @@ class FilledColumn:
         lines = [f"Filled in {self.filled} grade{'s' * (self.filled != 1)} under {self.heading!r}."]
         lines += self.notes
         for title, students in (
-            ("Handed in, but no single line of the sheet fits", self.not_in_sheet),
-            ("Not filled in: in the sheet, but no submission fits", self.not_in_gradebook),
-            ("Not filled in: answers wait for a mark", self.unmarked),
-            ("Not filled in: could not be graded", self.ungradable),
-            ("Not filled in: handed in nothing", self.missing),
-            ("Not filled in: more than one submission fits", self.contested),
+            *self.roll.left_out("line of the sheet", "Not filled in").items(),
             ("Not filled in: the cell holds something other than points", self.not_numbers),
             ("Not filled in: locked in the sheet", self.locked),
             ("Replaced a different grade", self.replaced),
@@ -63,8 +48,8 @@ class FilledColumn:
 def fill_column(
     table: Table, sheet: SheetFormat, people: list[Listed], column: GradeColumn, totals: Totals
 ) -> FilledColumn:
-    done = FilledColumn(table.header[column.index])
-    fitting = _link(people, totals.students, done)
+    roll = RollCall([person for _, person in people], totals)
+    done = FilledColumn(table.header[column.index], roll)
     maximum, possible = read_number(column.maximum), totals.outline.possible
     if column.maximum and maximum is None:
         raise UserError(
@@ -81,7 +66,7 @@ def fill_column(
     comma = _uses_decimal_comma(table, column)
     for place, (line, person) in enumerate(people):
         old = "" if sheet.awaiting.fullmatch(line[column.index]) else line[column.index]
-        if (found := _finished(person, old, fitting[place], done)) is None:
+        if (found := roll.finished(place, old)) is None:
             continue
         if line.number in column.locked:
             done.locked.append(str(person))
@@ -110,51 +95,6 @@ def _as_thousands(cell: str) -> float | None:
     return float(re.sub("[.,]", "", cell)) if _THOUSANDS.fullmatch(cell) else None
 
 
-def _link(
-    people: list[Listed], totals: list[Total], done: FilledColumn
-) -> dict[int, list[tuple[Total, bool]]]:
-    """The totals that fit each place in the sheet, and whether they do so by name alone."""
-    submissions = [total.submission for total in totals]
-    idle = {place for place, submission in enumerate(submissions) if not submission.files}
-    links = match([person for _, person in people], [s.person for s in submissions], idle)
-    fitting = defaultdict(list)
-    for link in links:
-        fitting[link.listed].append((totals[link.sought], link.by == "name"))
-    linked = {link.sought for link in links} - idle
-    done.matched = len(linked)
-    done.not_in_sheet = [
-        f"{submission.student} ({submission.name or submission.file})"
-        for place, submission in enumerate(submissions)
-        if place not in linked and place not in idle
-    ]
-    return fitting
-
-
-def _finished(
-    person: Person, old: str, fitting: list[tuple[Total, bool]], done: FilledColumn
-) -> tuple[Total, bool] | None:
-    """The person's finished total; or None, with the reason entered in `done`."""
-    who = f"{person}, whose cell still says {old}" if old else str(person)
-    # A stray PDF, or a roster's line from before the work came in, is no rival.
-    rivals = [found for found in fitting if found[0].points is not None]
-    rivals = rivals or [found for found in fitting if found[0].submission.files][:1] or fitting[:1]
-    if not rivals:
-        done.not_in_gradebook.append(who)
-        return None
-    total = rivals[0][0]
-    if len(rivals) > 1:
-        done.contested.append(f"{who}: {', '.join(t.submission.file for t, _ in rivals)}")
-    elif total.points is None and total.submission.files:
-        done.ungradable.append(f"{who}: {total.status}")
-    elif total.points is None:
-        done.missing.append(who)
-    elif total.unmarked:
-        done.unmarked.append(f"{who}: {', '.join(total.unmarked)}")
-    else:
-        return rivals[0]
-    return None
-
-
 def _uses_decimal_comma(table: Table, column: GradeColumn) -> bool:
     decimal = re.compile(r"\d[\d.,]*([.,])\d+")
     if number := decimal.fullmatch(column.maximum):
@@ -170,7 +110,7 @@ def _uses_decimal_comma(table: Table, column: GradeColumn) -> bool:
 
 
 def _written(points: float, maximum: str, comma: bool) -> str:
-    text = str(Decimal(f"{points:.9f}").quantize(Decimal("0.01"), ROUND_HALF_UP) + 0)
+    text = str(rounded(points))
     if not re.search(r"[.,]\d\d", maximum):
         text = text.rstrip("0").rstrip(".")
     return text.replace(".", ",") if comma else text

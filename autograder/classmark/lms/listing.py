@@ -13,6 +13,7 @@ from classmark.errors import Refused, UserError
 from classmark.files import name_as_text
 from classmark.lms.attempt import peek
 from classmark.lms.reading import Part, on_disk, storable
+from classmark.notebooks.opening import is_work
 from classmark.notebooks.tars import TAR_ENDING, read_tar
 from classmark.notebooks.zips import Allowance, is_litter, member_name, open_zip
 
@@ -107,11 +108,6 @@ class FileOrFolder:
         entries = [Part(name, part.path, member) for name, member in names if not is_litter(name)]
         packed = not is_zip or part.member is not None
         return FileOrFolder(self.stem, self.label, entries, is_folder=True, packed=packed)
-
-
-def is_work(name: str) -> bool:
-    """Whether a file is a notebook, or an archive that may hold one."""
-    return name.lower().endswith((".ipynb", ".zip", ".7z", ".rar")) or bool(TAR_ENDING.search(name))
 
 
 def _names_a_student(folder: str) -> bool:

@@ -7,11 +7,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from math import fsum
 
+from msgspec.structs import replace
+
 from classmark.gradebook.matching import id_key, match, may_be_one
-from classmark.gradebook.people import Person
+from classmark.gradebook.people import Person, combined
 from classmark.lms.sheets import SHEETS
 from classmark.lms.totals import Total, Totals
-from classmark.terminal import printable_line, spreadsheet_text
+from classmark.terminal import printable_line, spreadsheet_number, spreadsheet_text
 
 
 @dataclass
@@ -36,7 +38,7 @@ class TermLine:
             return "missing"
         if total.points is None:
             return f"ungradable ({total.status})"
-        return f"unmarked ({_number(total.points)} so far)" if total.unmarked else ""
+        return f"unmarked ({spreadsheet_number(total.points)} so far)" if total.unmarked else ""
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,9 @@ class TermTable:
             points += [fsum(final) if final else None, fsum(self.possible.values())]
             gaps = [f"{name}: {why}" for name in self.possible if (why := line.unfinished(name))]
             who = line.student, line.person.name, line.email
-            sheet.writerow([*map(_text, who), *map(_number, points), _text("; ".join(gaps))])
+            sheet.writerow(
+                [*map(_text, who), *map(spreadsheet_number, points), _text("; ".join(gaps))]
+            )
         return f"\ufeff{text.getvalue()}"
 
     def summary(self) -> list[str]:
@@ -112,7 +116,9 @@ def term_table(assignments: Mapping[str, Totals]) -> TermTable:
         for place, total in enumerate(assignments[name].students):
             person = people[name][place]
             if line := known.get(place):
-                line.person = _merged(line.person, person)
+                line.person = replace(
+                    combined(line.person, person), name=line.person.name or person.name
+                )
             else:
                 line = TermLine(_lasting_id(total, person), person)
                 lines.append(line)
@@ -150,17 +156,5 @@ def _agree(first: Person, second: Person) -> bool:
     return not (ours and theirs) and may_be_one(first.name, second.name)
 
 
-def _merged(first: Person, second: Person) -> Person:
-    ids = dict(first.ids)
-    for kind, text in second.ids.items():
-        if text not in ids.values():
-            ids[f"{kind} {len(ids)}" if kind in ids else kind] = text
-    return Person(ids, first.name or second.name, second.lms_ids | first.lms_ids)
-
-
 def _text(text: str) -> str:
     return spreadsheet_text(printable_line(text))
-
-
-def _number(points: float | None) -> str:
-    return "" if points is None else f"{round(points, 6) + 0.0:.12g}"

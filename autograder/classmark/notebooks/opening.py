@@ -36,6 +36,11 @@ class _Candidate(NamedTuple):
     work: Hashable
 
 
+def is_work(name: str) -> bool:
+    """Whether a file is a notebook, or an archive that may hold one."""
+    return name.lower().endswith((".ipynb", ".zip", ".7z", ".rar")) or bool(TAR_ENDING.search(name))
+
+
 def _unpacked(
     files: dict[str, bytes], allowance: Allowance, depth: int
 ) -> Iterator[tuple[str, bytes]]:

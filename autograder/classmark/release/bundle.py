@@ -13,8 +13,8 @@ from classmark.assignment.config import FORMAT
 COURSE = "course"
 SCRIPTS = ("setup.sh", "run_autograder")
 # What the engine needs to grade, and what a student's code finds installed wherever it is graded.
-_NEEDED = """ipython jupytext matplotlib matplotlib-inline msgspec nbformat numpy pandas pytest
-python-dateutil scikit-learn scipy statsmodels tqdm tzdata"""
+_NEEDED = """babel ipython jupytext matplotlib matplotlib-inline msgspec nbformat numpy pandas
+pytest scikit-learn scipy statsmodels tqdm tzdata"""
 _OTTER_CONFIG = {
     "plugins": ["classmark.jobs.otter_plugin.OtterPlugin"],
     "show_hidden": True,

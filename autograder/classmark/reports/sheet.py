@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from classmark.reports.summary import StudentSummary
 from classmark.results import Outline
-from classmark.terminal import spreadsheet_text
+from classmark.terminal import spreadsheet_number, spreadsheet_text
 
 
 def grades_csv(outline: Outline, students: Iterable[StudentSummary]) -> bytes:
@@ -22,12 +22,8 @@ def grades_csv(outline: Outline, students: Iterable[StudentSummary]) -> bytes:
             [
                 spreadsheet_text(student.student),
                 spreadsheet_text(student.file),
-                *map(_cell, points),
+                *map(spreadsheet_number, points),
                 spreadsheet_text(student.status),
             ]
         )
     return text.getvalue().encode()
-
-
-def _cell(points: float | None) -> str:
-    return "" if points is None else f"{round(points, 6) + 0.0:.12g}"

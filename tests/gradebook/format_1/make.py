@@ -80,11 +80,12 @@ def described(book):
 
 
 def main():
-    from classmark import results as r
     from classmark.course.deadline import Deadline
+    from classmark.submissions.reading import read_files
+
+    from classmark import results as r
     from classmark.gradebook import marking, scoring, store
     from classmark.kit.outcome import Outcome
-    from classmark.submissions.reading import read_files
     from classmark.workflow import classes
 
     def graded(submission):

@@ -52,7 +52,7 @@ class OtterScorer:
         notebook = _as_otter_reads_it(opened)
         notes = [*opened.notes, *self._check_name(opened)]
         own = {name: data for name, data in opened.files.items() if not name.startswith("tests/")}
-        own[posixpath.basename(opened.name)] = opened.content
+        own[_name_before_numbering(opened)] = opened.content
         steps = list(otter_steps(notebook, self.config, self.tests))
         local_modules = modules_among(own) | self.local_modules
         imports = imports_of((step.statement for step in steps), local_modules)
@@ -182,6 +182,14 @@ class OtterScorer:
 
 def _code(notebook: Notebook) -> list[str]:
     return [c.source.strip() for c in notebook.cells if c.kind == "code" and c.source.strip()]
+
+
+def _name_before_numbering(opened: Opened) -> str:
+    """An LMS or a browser numbers a second copy, which `otter.Notebook("hw.ipynb")` would miss."""
+    name = posixpath.basename(opened.name)
+    plain = re.sub(r"(?:-\d+|-[0-9a-f-]{36}| ?\(\d+\))+(?=\.ipynb$)", "", name)
+    code = "\n".join(cell.source for cell in opened.notebook.cells if cell.kind == "code")
+    return plain if re.search(rf"Notebook\([^)]*['\"]{re.escape(plain)}", code) else name
 
 
 def _as_otter_reads_it(opened: Opened) -> Notebook:

@@ -8,10 +8,7 @@ from classmark.gradebook.people import Person
 from classmark.gradebook.rows import AttemptRow, Row
 from classmark.lms.canvas.comments import page_digest
 from classmark.lms.canvas.plan import PushPlan
-from classmark.lms.filling import FilledColumn, _finished, _link, _written
-from classmark.lms.people import Listed
-from classmark.lms.table import Line
-from classmark.lms.totals import Total, Totals, totals_of
+from classmark.lms.totals import RollCall, Total, Totals, rounded, totals_of
 from classmark.results import Outline
 
 
@@ -56,21 +53,11 @@ def finished_totals(
             f"Canvas's maximum is {maximum:g} and the assignment's is {possible:g}, so every "
             "grade is scaled to Canvas's. The feedback pages are not."
         )
-    left, finished = FilledColumn(""), {}
-    fitting = _link([Listed(Line(0, [], 0), one) for one in people.values()], totals.students, left)
-    for place, (user, person) in enumerate(people.items()):
-        if found := _finished(person, "", fitting[place], left):
+    roll, finished = RollCall(list(people.values()), totals), {}
+    for place, user in enumerate(people):
+        if found := roll.finished(place):
             total, by_name = found
-            score = float(_written((total.points or 0.0) * scale, "", comma=False))
+            score = float(rounded((total.points or 0.0) * scale))
             finished[user] = FinishedTotal(total, score, by_name)
-    plan.listed.update(
-        {
-            "Handed in, but no single student in Canvas fits": left.not_in_sheet,
-            "Not posted: in Canvas, but no submission fits": left.not_in_gradebook,
-            "Not posted: answers wait for a mark": left.unmarked,
-            "Not posted: could not be graded": left.ungradable,
-            "Not posted: handed in nothing": left.missing,
-            "Not posted: more than one submission fits": left.contested,
-        }
-    )
+    plan.listed.update(roll.left_out("student in Canvas", "Not posted"))
     return finished

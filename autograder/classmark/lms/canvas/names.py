@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from classmark.lms.listing import is_work
 from classmark.lms.naming import MAX_NAME
+from classmark.notebooks.opening import is_work
 
 _IDS = re.compile(
     r"(?P<late>LATE_|late_)?(?:anon_(?P<anon>[A-Za-z0-9]+)|(?P<user>[1-9][0-9]{0,18}))_"

@@ -20,8 +20,8 @@ from classmark.lms.canvas.api import CanvasClient
 from classmark.lms.canvas.fetching import fetch_files, place_of
 from classmark.lms.canvas.names import original_names
 from classmark.lms.canvas.records import CanvasFile, CanvasSubmission, CanvasUser
-from classmark.lms.listing import is_work
 from classmark.lms.reading import Part, storable
+from classmark.notebooks.opening import is_work
 from classmark.notebooks.zips import MAX_BYTES, Allowance
 
 NOT_FETCHED = "An attempt was not fetched"
