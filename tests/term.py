@@ -16,6 +16,7 @@ from classmark.gradebook.marking import Marking
 from classmark.gradebook.scoring import Judgement
 from classmark.gradebook.store import Gradebook
 from classmark.kit.outcome import Outcome
+from classmark.reports.write import write_reports
 from classmark.results import (
     GRADED,
     Outline,
@@ -118,6 +119,7 @@ class Term:
         with Gradebook.open(self.out) as book:
             judgement = Judgement(points=points, comment=comment, reason="seen")
             Marking(book, question).save(student, judgement, "marker")
+            write_reports(book, self.out)  # as the review page does
 
     def history(self, student):
         with Gradebook.open(self.out) as book:

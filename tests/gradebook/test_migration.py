@@ -108,7 +108,8 @@ def test_work_whose_download_is_gone_keeps_its_grade_until_it_is_given_again(old
 
 
 def test_an_older_download_does_not_replace_migrated_work(old):
-    old.grade(old.write("x.zip", {"hazel_301_9001_knn.ipynb": "2\n"} | blackboard("birch", 12, 2)))
+    old.grade(old.write("x.zip", {"hazel_301_9001_knn.ipynb": "2\n"}), "--from", "canvas")
+    old.grade(old.write("y.zip", blackboard("birch", 12, 2)))
     assert old.totals() == TOTALS
 
 

@@ -91,7 +91,7 @@ def test_grading_again_redoes_only_what_changed(own_course, knn_release, tmp_pat
     assert counts(said) == (3, 0)
     after = grades(out)["cedar"]["auto"]
     assert float(after) > float(before)
-    ((student, old, new),) = re.findall(r"  (\w+): (\S+) -> (\S+)", said)
+    ((student, old, new),) = re.findall(r"  (\w+): (\S+) -> (\S+), graded again", said)
     assert student == "cedar"
     assert (float(old), float(new)) == pytest.approx((float(before), float(after)), abs=0.01)
     assert grades(out)["birch"]["total"] == "25"
