@@ -258,6 +258,13 @@ def test_lateness_is_charged_once(canvas, staff, percent):
     assert canvas.scores() == ({101: 8} if percent else {101: 8, 102: 7.1})
 
 
+def test_a_penalty_that_canvas_has_since_lifted_is_not_posted(canvas, staff):
+    for user, due in {101: DUE, 102: LATE}.items():
+        staff.add(user, 5, due=due)
+        staff.grade(user, 4, penalty=0.2, due=DUE)
+    assert under("later due date", staff.push()) == [102] and canvas.scores() == {101: 4}
+
+
 @pytest.mark.parametrize("pulled_before", [True, False])
 def test_a_total_for_older_work_is_not_posted(canvas, staff, pulled_before):
     staff.pulled = pulled_before

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from term import POLICY, blackboard, work
+from term import POLICY, Term, blackboard, work
 
 
 def canvas(upload, score, name="knn.ipynb"):
@@ -128,3 +128,58 @@ def test_grading_one_more_file_counts_only_the_truly_missing(term):
     said = term.grade(term.write("mail/s3.ipynb", work()), "--roster", roster)
     assert "Graded 1 in" in said and "3 unchanged, 1 missing" in said
     assert len(list((term.out / "feedback").iterdir())) == 4
+
+
+def test_a_later_notebook_needs_no_helper_to_count(term):
+    term.grade(
+        term.write("x.zip", blackboard("ash", 1, 1) | blackboard("ash", 1, name="helpers.py"))
+    )
+    term.run("grade", "knn", "-j", "1", term.write("y.zip", blackboard("ash", 2, 5)))
+    assert term.totals() == {"ash": 5}
+
+
+@pytest.mark.parametrize(
+    ("runs", "total", "attempts"),
+    [
+        ([(10, 14, 2), (20, 15, 1)], 18, 2),  # the older download's files have the later date
+        ([(20, 15, 1), (10, 14, 2)], 18, 2),
+        ([(20, 13, 1), (10, 14, 2), (20, 15, 3)], 18, 3),  # the first work, handed in again
+        ([(10, 14, 1), (20, 14, 2), (20, 15, 2)], 18, 2),  # at first with the old worksheet
+        ([(10, 14, 1), (20, 15, 2), (10, 15, 1)], 18, 2),  # the old download, with the new one
+        ([(20, 16, 1), (20, 14, 1)], 20, 1),  # a time that was typed wrongly
+    ],
+)
+def test_a_worksheet_dates_the_download_that_it_comes_with(term, runs, total, attempts):
+    for score, day, date in runs:
+        download = term.write(f"d{date}", moodle(score), date)
+        term.grade(download, "--roster", term.write("w.csv", worksheet(day)), *POLICY)
+    assert (term.totals()["101"], len(term.rows()["101"].attempts)) == (total, attempts)
+
+
+def test_a_download_that_was_saved_over_another_is_forgotten_alone(term):
+    term.grade(term.write("x.zip", blackboard("ash", 1, 20)))
+    term.grade(term.write("x.zip", blackboard("ash", 9, "other")))
+    assert "Earlier work from there" in term.grade("--forget", "x.zip")
+    assert term.totals() == {"ash": 20}
+
+
+def test_the_course_folder_may_move(tmp_path):
+    term = Term(tmp_path / "course")
+    files = term.write("class", {"ash.ipynb": work(20), "elm.ipynb": work()}, date=1)
+    roster = term.write("r.csv", "id,submitted\nash,2027-03-15 10:00\nelm,\nfir,\n")
+    sheets = "--roster", roster, "--extensions", term.write("e.csv", "id,days\nash,1\n")
+    term.grade(files, *sheets, *POLICY)
+    moved = Term((tmp_path / "course").rename(tmp_path / "spring"))
+    moved.write("class/elm.ipynb", work(5))
+    moved.write("r.csv", "id,submitted\nash,2027-03-15 10:00\nelm,\n")
+    moved.write("e.csv", "id,days\nelm,1\n")
+    moved.grade(files, *sheets)
+    assert moved.totals() == {"ash": 18, "elm": 5}
+
+
+def test_an_export_replaces_nothing_that_was_graded(term):
+    term.grade(term.write("x.zip", moodle(20)), "--roster", term.write("w.csv", worksheet(1)))
+    for target in (["--out", "w.csv"], ["--to", "moodle", "--feedback", "x.zip"]):
+        assert "would overwrite" in term.run("export", "grades/knn", *target, code=1)
+    shutil.copytree(term.out, term.out.with_name("knn copy"))
+    assert "both hold" in term.run("export", "grades", code=1)

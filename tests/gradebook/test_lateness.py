@@ -149,6 +149,7 @@ def test_a_sheet_of_extensions_replaces_only_itself(term):
     assert after("a.csv", "s_101,1\n") == [20, 18, 20]
     assert after("c.csv", "s_103,0\n") == [20, 18, 16]
     assert after("b.csv", "s_103,2\n") == [20, 18, 16]
+    assert after("b.csv", "s_102,1\ns_103,2\n") == [20, 20, 16]
     term.grade("--forget", "c.csv")
     assert term.totals()["s_103"] == 20
 
@@ -172,6 +173,9 @@ def test_whichever_was_changed_last_holds(term):
         "student,due\ns_103,2027-03-15\n",
         'Name,Until\n"Synthetic, Cedar","Mar 15, 2027"\n',
         "student;days\ns_103;1,25\ns_103;1,25\n",
+        "student,Due date,Extension\ns_103,2027-03-14,1 day\n",
+        "student,assignment,days\ns_103,KNN,1\ns_103,trees,2\ns_102,trees,1\n",
+        "student,days,approved\ns_103,1,Yes\ns_102,1,No\n",
         "name,days\nCedar Synthetic,1\nCedar Synthetic,1\n",
         "email\textension\r\ns_103@example.edu\t24 h\r\n",
     ],
@@ -195,3 +199,8 @@ def test_a_refused_command_changes_nothing(term):
     assert "needs a due date" in term.grade(more, "--late-penalty", "10", code=1)
     assert "no attempt 7" in term.grade(more, *POLICY, "--choose", "s_101=7", code=1)
     assert term.rows() == before and (term.out / "grades.csv").exists()
+
+
+def test_a_large_number_with_no_unit_is_not_guessed_at(term):
+    table = term.write("e.csv", "student,extension\ns_103,48\n")
+    assert "days or hours" in term.grade(three(term), *POLICY, "--extensions", table, code=1)

@@ -113,6 +113,13 @@ def test_an_older_download_does_not_replace_migrated_work(old):
     assert old.totals() == TOTALS
 
 
+def test_older_files_do_not_replace_work_whose_download_is_gone(old):
+    shutil.rmtree(old.folder / "B")
+    older = old.write("earlier", {"pine.ipynb": "1\n"}, date=1)
+    old.grade(older, "--same-name", "one-student")
+    assert old.totals() == TOTALS
+
+
 def test_the_deadline_has_to_be_given_whole_once(old):
     assert "Give --due" in old.grade()
     assert "Give all of it once" in old.grade("--due", "2027-03-15", code=1)

@@ -68,11 +68,11 @@ def test_a_renamed_file_keeps_its_row_and_marks(term, name):
 
 def test_files_that_swap_names_take_their_marks_along(term):
     term.grade(term.write("class", {"a.ipynb": work(1, "One"), "b.ipynb": work(2, "Two")}))
-    term.mark("a", 1, "For one.")
+    term.mark("a", 2, "For one.")
     for old, new in ("ac", "ba", "cb"):
         (term.folder / f"class/{old}.ipynb").rename(term.folder / f"class/{new}.ipynb")
-    term.grade("class")
-    assert term.comments() == {"b": "For one."} and term.totals() == {"a": 2, "b": 2}
+    assert "a: 3 -> 2" in term.grade("class")
+    assert term.comments() == {"b": "For one."} and term.totals() == {"a": 2, "b": 3}
 
 
 def test_a_copy_of_someones_file_takes_nothing_from_them(term):
@@ -231,3 +231,45 @@ def test_lifting_blind_marking_splits_nobody(term, order):
     for name in ["Participant", "Ash Synthetic", "Participant"][::order]:
         term.grade(term.write("x.zip", {f"{name}_7_assignsubmission_file/knn.ipynb": work()}))
     assert {s: row.submission.name for s, row in term.rows().items()} == {"7": "Ash Synthetic"}
+
+
+def test_renaming_a_misfiled_file_moves_only_that_attempt(term):
+    term.grade(term.write("class", {"bob.ipynb": work(10, "Bob's."), "ash.ipynb": work()}, date=1))
+    term.mark("bob", 1, "For Bob.")
+    term.grade(term.write("class", {"bob.ipynb": work(20, "Cy's.")}))
+    term.mark("bob", 3, "For Cy.")
+    (term.folder / "class/bob.ipynb").rename(term.folder / "class/cy.ipynb")
+    assert "bob: 23 -> 11" in term.grade("class")
+    assert term.comments() == {"bob": "For Bob.", "cy": "For Cy."}
+    assert term.totals() == {"ash": 22, "bob": 11, "cy": 23}
+
+
+def test_correcting_the_roster_prints_whose_totals_moved(term):
+    files = term.write("class", {"a.ipynb": work(1), "b.ipynb": work(2)})
+    for ann, bob in ("ab", "ba"):
+        lines = (
+            f"email,sid,name,alias\nann@example.edu,s1,Ann,{ann}\nbob@example.edu,s2,Bob,{bob}\n"
+        )
+        said = term.grade(files, "--roster", term.write("r.csv", lines))
+    assert "b: 1 -> 2, Ann had the row a" in said and "a: 2 -> 1, Bob had the row b" in said
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [(["ash"], ["ash", "elm"]), (["ash", "elm"], ["elm"]), (["typo"], ["ash"])],
+)
+def test_the_newest_export_says_who_handed_a_submission_in(term, before, after):
+    term.grade(term.write("a", gradescope(1, *before), date=1))
+    term.mark(before[0], 2, "Good.")
+    for args in ([term.write("b", gradescope(1, *after), date=2)], ["a"], ["--forget", "a"]):
+        term.grade(*args)
+        assert term.totals() == dict.fromkeys(after, 22)
+
+
+def test_a_namesake_with_another_username_or_address_fits_nobody():
+    ours = Person({"id": "wwang1"}, "Wei Synthetic", {"blackboard": "wwang1"})
+    assert not match([Person({"username": "wwang2"}, "Wei Synthetic")], [ours])
+    one, other = (
+        Person({"email": f"w{n}@example.edu"}, "Wei Synthetic", {"moodle": "7"}) for n in "12"
+    )
+    assert not match([one], [other])

@@ -54,7 +54,8 @@ def test_a_download_reads_alike_however_it_is_given(tmp_path, lms, stated):
         found = find(*paths, layout=lms if stated else None)
         assert [(a.source, a.student) for a in found] == [(lms, known) for known in IDS[lms]]
         assert [[*read_files(a.parts).values()] for a in found] == [[b"a"], [b"b"], [b"c"]]
-        assert not any(a.warnings or a.team for a in found)
+        assert not any(a.warnings for a in found)
+        assert lms == "gradescope" or not any(a.team for a in found)
     assert lms == "canvas" or [a.name for a in found] == NAMES[:3]
 
 

@@ -22,7 +22,7 @@ def read(tmp_path):
         ('Name,Until\n"Synthetic, Cedar","Mar 15, 2027"\n', (END, 0, 0)),
         ("student,extension\ns,3/15/27\n", (END, 0, 0)),
         ("student,extension\ns,46461\n", (END, 0, 0)),
-        ("student,due,days\ns,46461,3\n", (END, 0, 0)),
+        ("student,due,days\ns,46461,3\n", (END, 3, 0)),
         ("student,due,days\ns,-,3\nt,,\n", (None, 3, 0)),
         ("student;days\ns;1,25\nS;1,25\n", (None, 1, 6)),
         ("student,days\ns,1.25E+00\n", (None, 1, 6)),

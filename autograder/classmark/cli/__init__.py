@@ -4,7 +4,7 @@ import os
 import sys
 from importlib import import_module
 
-from classmark.cli.parser import make_parser
+from classmark.cli.parser import parse
 from classmark.errors import UserError
 from classmark.sandbox import ONE_THREAD
 from classmark.terminal import printable
@@ -15,7 +15,7 @@ def main(argv: list[str] | None = None) -> int:
         # Names and options are UTF-8 in every locale. Python settles that only as it starts.
         command = [sys.executable, "-X", "utf8", "-P", "-m", "classmark", *sys.argv[1:]]
         os.execve(sys.executable, command, os.environ | {"PYTHONUTF8": "1"})
-    args = make_parser().parse_args(argv)
+    args = parse(argv)
     os.environ.update(ONE_THREAD)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):

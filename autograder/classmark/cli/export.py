@@ -8,7 +8,14 @@ from pathlib import Path
 from classmark.errors import UserError
 from classmark.files import replacing
 from classmark.gradebook.store import Gradebook
-from classmark.jobs.exporting import check_target, find_assignments, read_headings, read_totals
+from classmark.jobs.exporting import (
+    check_target,
+    find_assignments,
+    given_files,
+    read_headings,
+    read_totals,
+    refuse_copies,
+)
 from classmark.lms.export import export_sheet
 from classmark.lms.term import term_table
 from classmark.terminal import printable, printable_line
@@ -19,11 +26,12 @@ def run(args: Namespace) -> int:
         Path(text) if text else None for text in (args.template, args.out, args.feedback)
     )
     _check_options(args)
-    if out:
-        check_target("--out", out, {"the template": template, "the feedback": feedback})
-    if feedback:
-        check_target("--feedback", feedback, {"the template": template})
     folders = find_assignments(Path(args.folder))
+    given = given_files(folders) if any(p and p.exists() for p in (out, feedback)) else ()
+    if out:
+        check_target("--out", out, {"the template": template, "the feedback": feedback}, given)
+    if feedback:
+        check_target("--feedback", feedback, {"the template": template}, given)
     if feedback and len(folders) > 1:
         raise UserError(
             "--feedback is for one assignment. "
@@ -38,7 +46,8 @@ def run(args: Namespace) -> int:
         export = export_sheet(read_totals(kept), args.to, template, named, len(folders) == 1)
         text, encoding, summary = export.text, export.encoding, export.summary()
     elif not feedback:
-        table = term_table(read_totals(folders))
+        refuse_copies(totals := read_totals(folders))
+        table = term_table(totals)
         text, summary = table.csv(), table.summary()
 
     # The sheet takes its place only once the feedback is written, so a failure leaves neither.

@@ -152,3 +152,14 @@ def make_parser() -> argparse.ArgumentParser:
     add("--canvas", metavar="URL", help="the assignment's address (default: that of `pull`)")
     add("--yes", action="store_true", help="do not ask first")
     return parser
+
+
+def parse(argv: list[str] | None) -> argparse.Namespace:
+    """argparse gives up on a list that may be empty at the first option, so paths are left over."""
+    parser = make_parser()
+    args, rest = parser.parse_known_args(argv)
+    if hasattr(args, "paths") and not any(word.startswith("-") for word in rest):
+        args.paths += rest
+    elif rest:
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    return args

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from datetime import datetime, tzinfo
 
 from classmark.gradebook.facts import Receipt, Received, Recorded, Sender
-from classmark.gradebook.people import RosterEntry
 from classmark.notebooks.opening import is_work
 
 
-@dataclass
+@dataclass(eq=False)
 class Handed:
     """One attempt."""
 
@@ -47,27 +46,26 @@ class Handed:
         return next((copy.recorded for copy in self.copies if copy.recorded), None)
 
     @property
-    def gradable(self) -> tuple[bool, bool]:
+    def gradable(self) -> int:
+        """2 if it may hold a notebook, 1 if it has only scripts, and else 0."""
         names = self.receipt.received.files
-        return any(map(is_work, names)), any(name.lower().endswith(".py") for name in names)
+        return 2 if any(map(is_work, names)) else any(n.lower().endswith(".py") for n in names)
 
 
-def in_order(
-    receipts: Iterable[Receipt], senders: Mapping[int, Sender], zone: tzinfo | None
-) -> list[Handed]:
+def in_order(attempts: Iterable[Handed]) -> list[Handed]:
     """Oldest first: by the LMS's times or numbers, and failing those by the files' dates."""
     by_source: dict[str, list[Handed]] = defaultdict(list)
-    for attempt in _distinct(receipts, senders, zone):
+    for attempt in attempts:
         by_source[attempt.source].append(attempt)
     dated = []
-    for _, attempts in sorted(by_source.items()):
-        attempts.sort(key=lambda a: (a.modified, len(a.copies[0].files), _first_received(a)))
-        if all(attempt.submitted for attempt in attempts):
-            attempts.sort(key=lambda a: (_seconds(a), a.order))
-        elif all(attempt.order for attempt in attempts):
-            attempts.sort(key=lambda a: (a.order, _seconds(a)))
+    for _, alike in sorted(by_source.items()):
+        alike.sort(key=lambda a: (a.modified, len(a.copies[0].files), _first_received(a)))
+        if all(attempt.submitted for attempt in alike):
+            alike.sort(key=lambda a: (_seconds(a), a.order))
+        elif all(attempt.order for attempt in alike):
+            alike.sort(key=lambda a: (a.order, _seconds(a)))
         date = 0.0
-        for attempt in attempts:
+        for attempt in alike:
             date = max(date, _seconds(attempt) or attempt.modified)
             dated.append((date, attempt))
     ordered = [attempt for _, attempt in sorted(dated, key=lambda pair: pair[0])]
@@ -90,31 +88,11 @@ def order_is_known(attempts: Sequence[Handed]) -> bool:
     )
 
 
-def take_times(
-    attempts: Sequence[Handed], entries: Iterable[RosterEntry], zone: tzinfo | None
-) -> bool:
-    """Give the attempts that have no time those of the rosters, which tell of the latest attempt.
-
-    `entries` has the current ones first. Return whether there were too few times to go round.
-    """
-    times = {in_zone(entry.submitted, zone): entry.day_only for entry in entries if entry.submitted}
-    ordered = sorted(times, key=datetime.timestamp)
-    untimed = [attempt for attempt in attempts if not attempt.submitted]
-    if not times or not untimed:
-        return False
-    spare = [time for time in ordered[:-1] if time not in {a.submitted for a in attempts}]
-    for attempt in untimed:
-        if attempt is attempts[-1] or spare:
-            attempt.submitted = ordered[-1] if attempt is attempts[-1] else spare.pop(0)
-            attempt.day_only = times[attempt.submitted]
-    return len(times) < len(attempts)
-
-
 def in_zone(moment: datetime, zone: tzinfo | None) -> datetime:
     return moment if moment.tzinfo else moment.replace(tzinfo=zone)
 
 
-def _distinct(
+def distinct(
     receipts: Iterable[Receipt], senders: Mapping[int, Sender], zone: tzinfo | None
 ) -> list[Handed]:
     """The same files are one attempt, unless the LMS gives them two times or two numbers."""

@@ -9,8 +9,15 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from classmark.gradebook.counting import Counting
-from classmark.gradebook.facts import Facts, Receipt, line_holder, sender_holder, team_holder
-from classmark.gradebook.lateness import Policy, granted
+from classmark.gradebook.facts import (
+    Facts,
+    Receipt,
+    line_holder,
+    person_of,
+    sender_holder,
+    team_holder,
+)
+from classmark.gradebook.lateness import Granted, Policy, granted
 from classmark.gradebook.matching import id_key, match
 from classmark.gradebook.people import Person, combined
 from classmark.gradebook.roster import FORMAT_1_SHEET, Enrolled, enrolled
@@ -28,7 +35,7 @@ class Member(NamedTuple):
 
 class ClassList(NamedTuple):
     members: list[Member]
-    unclaimed: list[str]  # extensions that fit nobody, in words
+    extensions: Granted
 
 
 @dataclass
@@ -92,26 +99,28 @@ def class_list(facts: Facts, marked: Collection[str]) -> ClassList:
                 submission = replace(submission, team=holder)
         attempts = list(counting.rows())
         members.append(Member(submission, attempts, list(dict.fromkeys(holders)), holder, kept))
-    return ClassList(members, extensions.unclaimed)
+    return ClassList(members, extensions)
+
+
+def _standing(facts: Facts) -> Iterator[Receipt]:
+    """Of several exports that list a submission's members, the newest is right."""
+    receipts = [receipt for receipt in facts.receipts.values() if not receipt.forgotten]
+    listing = (receipt.received for receipt in receipts if receipt.received.members)
+    members = {one.team: one.members for one in sorted(listing, key=lambda r: (r.modified, r.run))}
+    for receipt in receipts:
+        one = receipt.received
+        if not one.members or facts.senders[receipt.sender].key in members[one.team]:
+            yield receipt
 
 
 def _origins(facts: Facts) -> list[_Origin]:
     grouped: dict[int, list[Receipt]] = defaultdict(list)
-    for receipt in sorted(facts.receipts.values(), key=lambda receipt: receipt.sender):
-        if not receipt.forgotten:
-            grouped[facts.senders[receipt.sender].joined or -receipt.sender].append(receipt)
+    for receipt in sorted(_standing(facts), key=lambda receipt: receipt.sender):
+        grouped[facts.senders[receipt.sender].joined or -receipt.sender].append(receipt)
     origins = []
     for receipts in grouped.values():
         sender = min((facts.senders[r.sender] for r in receipts), key=lambda s: not s.source)
-        person = Person(
-            {"id": sender.id}, lms_ids={sender.source: sender.id} if sender.source else {}
-        )
-        # Format 1 kept the roster's name, which is better than a download's.
-        for copy in sorted(
-            (r.received for r in receipts), key=lambda c: (bool(c.recorded), c.order)
-        ):
-            aliases = {f"alias {number}": text for number, text in enumerate(copy.aliases)}
-            person = combined(person, Person(aliases, copy.name))
+        person = person_of(sender, (receipt.received for receipt in receipts))
         origins.append(_Origin(sender.id, sender.source, person, receipts))
     return origins
 

@@ -5,9 +5,10 @@ from datetime import timedelta
 
 from msgspec.structs import replace
 
-from classmark.gradebook.attempts import Handed, in_order, order_is_known, take_times
+from classmark.gradebook.attempts import Handed, distinct, in_order, order_is_known
 from classmark.gradebook.facts import Facts, Receipt, RosterLine, team_holder
 from classmark.gradebook.lateness import Policy
+from classmark.gradebook.listed_times import with_listed_times
 from classmark.gradebook.people import Extension, RosterEntry
 from classmark.gradebook.rows import AttemptRow
 from classmark.gradebook.submission import Submission
@@ -27,9 +28,8 @@ class Counting:
         self._facts, self._policy, self._extensions = facts, policy, extensions
         self._entries = [line.entry for line in lines]
         self.due = policy.own_due([e.due for e in self._entries if e.due], extensions)
-        self.attempts = in_order(receipts, facts.senders, policy.zone)
-        self._order_is_known = not self.attempts or order_is_known(self.attempts)
-        self._few_times = take_times(self.attempts, _timed(lines), policy.zone)
+        attempts = in_order(distinct(receipts, facts.senders, policy.zone))
+        self.attempts, self._few_times = with_listed_times(attempts, lines, policy.zone)
         self._as_recorded = facts.rules.as_recorded and not extensions
         by_receipt = {r.number: attempt for attempt in self.attempts for r in attempt.receipts}
         chosen = [by_receipt[number] for number in facts.rules.chosen if number in by_receipt]
@@ -107,7 +107,7 @@ class Counting:
         if attempt is not (first := self._ranked[0]):
             file = first.receipt.received.file
             yield f"{file} holds no notebook, so attempt {attempt.number} counts instead."
-        elif not self._order_is_known and sum(any(a.gradable) for a in self.attempts) > 1:
+        elif not order_is_known(self.attempts) and sum(a.gradable > 0 for a in self.attempts) > 1:
             yield "The attempts came with no times, and were put in order by their files' dates."
         rule = self._policy.deadline.attempt
         only_current = attempt.source in ("canvas", "moodle") and not attempt.copies[0].submitted
@@ -139,8 +139,9 @@ class Counting:
         if not late:
             return
         for extension in self._extensions:
-            until = self._policy.extended(self.due, extension)
-            if extension.until and self._policy.between(until, self.due) > timedelta(0):
+            until = self._policy.extended(self.due, replace(extension, days=0, hours=0))
+            has_length = extension.days or extension.hours
+            if not has_length and self._policy.between(until, self.due) > timedelta(0):
                 yield f"The extension to {until:%Y-%m-%d %H:%M} ends before the due date."
         if unclaimed and not self._extensions:
             listed = ", ".join(unclaimed[:5])
@@ -150,13 +151,6 @@ class Counting:
         """What the newest word on this student's work has to add."""
         telling = [entry for entry in self._entries[::-1] if entry.submitted or entry.warnings]
         return max(telling, key=_seconds).warnings if telling else ()
-
-
-def _timed(lines: Sequence[RosterLine]) -> Iterator[RosterEntry]:
-    """A time that a sheet has since put back was a slip; one that it moved on was an attempt's."""
-    for line in lines:
-        yield line.entry
-        yield from (old for old in line.earlier if _seconds(old) < _seconds(line.entry))
 
 
 def _seconds(entry: RosterEntry) -> float:

@@ -1,5 +1,6 @@
 """What the gradebook has been told about a class. Every row is worked out from these."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from enum import IntEnum
 from typing import Any, NamedTuple
@@ -8,7 +9,7 @@ from msgspec import Struct, convert, json, to_builtins
 
 from classmark.assignment.deadline import Deadline
 from classmark.gradebook.database import Database
-from classmark.gradebook.people import Extension, RosterEntry
+from classmark.gradebook.people import Extension, Person, RosterEntry, combined
 
 
 class Sender(Struct, frozen=True, omit_defaults=True):
@@ -18,6 +19,10 @@ class Sender(Struct, frozen=True, omit_defaults=True):
     source: str = ""  # the LMS; empty for plain files
     owner: str | None = ""  # tells apart those who share an id; None if format 1 did not keep it
     joined: int = 0  # equal for senders of one id who, staff say, are one student
+
+    @property
+    def key(self) -> str:
+        return f"{self.id} {self.owner}"
 
 
 class Recorded(Struct, frozen=True, omit_defaults=True):
@@ -41,13 +46,16 @@ class Received(Struct, frozen=True, omit_defaults=True):
     name: str = ""
     aliases: tuple[str, ...] = ()
     team: str = ""
+    members: tuple[str, ...] = ()  # everyone whom that download listed on it; see `Sender.key`
     submitted: datetime | None = None
+    listed: datetime | None = None  # the student's time in a roster that came with the download
     order: int = 0
     flagged_late: bool = False
     earlier: int = 0
     warnings: tuple[str, ...] = ()
     modified: float = 0  # the date of its newest file; this orders attempts, and is never lateness
     inode: str = ""  # stays the same when a file on the disk is renamed or moved
+    run: int = 0  # the run that brought it
     recorded: Recorded | None = None
 
     @property
@@ -85,9 +93,11 @@ class RosterLine(NamedTuple):
 class Rules(Struct, frozen=True, omit_defaults=True):
     assignment: Deadline | None = None  # its [deadline] table, as it stood at the last run
     options: dict[str, Any] = {}  # what commands have laid over that
-    extensions: dict[str, tuple[Extension, ...]] = {}  # by sheet; a later sheet prevails
+    extensions: dict[str, tuple[Extension, ...]] = {}  # by sheet
     chosen: tuple[int, ...] = ()  # receipts that staff chose to count
     as_recorded: bool = False  # format 1's penalties stand, since its deadline is unknown
+    runs: int = 0
+    home: str = ""  # the output folder's place at the last run
 
     @property
     def deadline(self) -> Deadline:
@@ -143,10 +153,38 @@ class Facts:
             self.roster[number] = line._replace(number=number)
         return number
 
+    def refile(self, receipts: list[Receipt], sender: int) -> None:
+        """Give work that bore the wrong name to its true sender, with the marks that were on it."""
+        database, old = self._database, receipts[0].sender
+        holders = sender_holder(sender), sender_holder(old)
+        for receipt in receipts:
+            self.put_receipt(receipt._replace(sender=sender))
+            database.run(
+                "UPDATE OR REPLACE marks SET holder = ? "
+                "WHERE holder = ? AND json_extract(CAST(mark AS TEXT), '$.work') = ?",
+                *(*holders, receipt.received.work),
+            )
+
+    def pass_on(self, old: int, sender: int) -> None:
+        """A sender who is left with no work was only another name for this one."""
+        for table in ("marks", "changes"):
+            query = f"UPDATE OR IGNORE {table} SET holder = ? WHERE holder = ?"
+            self._database.run(query, sender_holder(sender), sender_holder(old))
+
     def _put(self, table: str, number: int, *values: object) -> int:
         slots = ", ".join("?" * (1 + len(values)))
         done = self._database.run(f"REPLACE INTO {table} VALUES ({slots})", number or None, *values)
         return done.lastrowid or 0
+
+
+def person_of(sender: Sender, copies: Iterable[Received]) -> Person:
+    """All that downloads tell of a sender."""
+    person = Person({"id": sender.id}, lms_ids={sender.source: sender.id} if sender.source else {})
+    # Format 1 kept the roster's name, which is better than a download's.
+    for copy in sorted(copies, key=lambda copy: (bool(copy.recorded), copy.order)):
+        aliases = {f"alias {number}": text for number, text in enumerate(copy.aliases)}
+        person = combined(person, Person(aliases, copy.name))
+    return person
 
 
 def stored_facts(database: Database) -> Facts | None:
@@ -166,6 +204,10 @@ def team_holder(source: str, team: str) -> str:
 
 def line_holder(number: int) -> str:
     return f"line {number}"
+
+
+def is_line(holder: str) -> bool:
+    return holder.startswith("line ")
 
 
 def place_of(file: str, name: str, path: str, member: str | None) -> str:

@@ -1,7 +1,9 @@
 """Adding what a command was told to the facts. Whatever it was not told stays as it is."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 
 from msgspec import convert, to_builtins
@@ -9,8 +11,10 @@ from msgspec.structs import asdict, replace
 
 from classmark.assignment.deadline import Deadline
 from classmark.errors import UserError
-from classmark.gradebook.facts import Facts, Listing, Receipt, Received, RosterLine
+from classmark.gradebook.facts import Facts, Listing, Receipt, Received, RosterLine, person_of
+from classmark.gradebook.matching import match
 from classmark.gradebook.people import Extension, RosterEntry
+from classmark.gradebook.places import follow_move, forget
 from classmark.gradebook.roster import FORMAT_1_SHEET, same_people
 from classmark.gradebook.senders import Arrival, SameName, identify
 
@@ -28,21 +32,46 @@ class News:
     options: dict[str, Any] = field(default_factory=dict)  # fields to lay over that
     same_name: SameName | None = None
     forget: Sequence[str] = ()  # places
+    home: str = ""  # the output folder's place
     choices: dict[str, int | None] = field(default_factory=dict)  # attempts' numbers, by student
 
 
 def take_in(facts: Facts, news: News) -> set[int]:
     """Store all but the choices, which need the class list. Return the arrivals' receipts."""
+    facts.set_rules(replace(facts.rules, runs=facts.rules.runs + 1))
+    follow_move(facts, news.home)
     for place in news.forget:
-        _forget(facts, place)
+        forget(facts, place)
     for sheet, entries in news.rosters.items():
         _replace_roster(facts, sheet, entries)
     _set_deadline(facts, news)
     _set_extensions(facts, news.extensions)
     _recover(facts, [*news.recovered, *(arrival.received for arrival in news.arrivals)])
     # Sorted, so that the order of the paths does not decide who is "lee" and who "lee~2".
-    arrivals = sorted(news.arrivals, key=_precedence)
+    arrivals = sorted(_with_listed_times(news), key=_precedence)
     return set(_receive(facts, arrivals, identify(facts, arrivals, news.same_name)))
+
+
+def _with_listed_times(news: News) -> list[Arrival]:
+    """A roster that comes with a download tells when that download's work was handed in."""
+    arrivals = list(news.arrivals)
+    untimed: dict[str, list[int]] = defaultdict(list)
+    for place, (sender, received) in enumerate(arrivals):
+        if not received.submitted:
+            untimed[f"{sender.source} {sender.key}"].append(place)
+    # Of two attempts in one run, there is no telling which a time is for.
+    single = [ps for ps in untimed.values() if len({arrivals[p].received.content for p in ps}) == 1]
+    people = [person_of(arrivals[ps[0]].sender, [arrivals[ps[0]].received]) for ps in single]
+    times: dict[int, set[datetime]] = defaultdict(set)
+    for entries in news.rosters.values():
+        if any(entry.submitted for entry in entries):
+            for link in match([entry.person for entry in entries], people):
+                times[link.sought].update(filter(None, [entries[link.listed].submitted]))
+    for student, (time, *others) in ((n, found) for n, found in times.items() if found):
+        for place in () if others else single[student]:
+            sender, received = arrivals[place]
+            arrivals[place] = Arrival(sender, replace(received, listed=time))
+    return arrivals
 
 
 def _precedence(arrival: Arrival) -> tuple[bool, bool, str]:
@@ -51,29 +80,33 @@ def _precedence(arrival: Arrival) -> tuple[bool, bool, str]:
 
 
 def _receive(facts: Facts, arrivals: Sequence[Arrival], senders: Sequence[int]) -> Iterable[int]:
-    def key(sender: int, received: Received) -> object:
-        return sender, received.place, received.content, received.submitted, received.order
+    def key(sender: int, one: Received) -> object:
+        return sender, one.place, one.content, one.submitted, one.listed, one.order, one.members
 
     stored = {
         key(r.sender, r.received): r for r in facts.receipts.values() if not r.received.recorded
     }
     for (_, received), sender in zip(arrivals, senders, strict=True):
-        number = 0
+        number, received = 0, replace(received, run=facts.rules.runs)
         if old := stored.get(key(sender, received)):
             # Unzipping an old download again dates its files anew, but they are no newer for that.
             received = replace(received, modified=min(received.modified, old.received.modified))
             number = old.number
+            received = received if old.forgotten else replace(received, run=old.received.run)
         yield facts.put_receipt(Receipt(number, sender, received))
 
 
-def _recover(facts: Facts, found: Iterable[Received]) -> None:
+def _recover(facts: Facts, found: Sequence[Received]) -> None:
     """Give the attempts that came from format 1 their files, where these have turned up."""
     by_work = {received.work: received for received in found}
+    places = {received.place for received in found}
     for receipt in [r for r in facts.receipts.values() if not r.received.kept]:
         if new := by_work.get(receipt.received.work):
             received = replace(receipt.received, files=new.files, refusal=new.refusal)
             received = replace(received, modified=new.modified, inode=new.inode)
             facts.put_receipt(receipt._replace(received=received))
+        elif receipt.received.place in places:  # it is older than what has taken its place
+            facts.put_receipt(receipt._replace(received=replace(receipt.received, modified=0)))
 
 
 def _replace_roster(facts: Facts, sheet: str, entries: Sequence[RosterEntry]) -> None:
@@ -86,7 +119,7 @@ def _replace_roster(facts: Facts, sheet: str, entries: Sequence[RosterEntry]) ->
             number, _, listing, before, earlier = old[kept[place]]
             # A worksheet gives only the latest attempt's time, so the earlier ones are kept here.
             if before.submitted and before.submitted != entry.submitted:
-                earlier = (*earlier, before)
+                earlier = (*(old for old in earlier if old != before), before)
             line = line._replace(number=number, earlier=earlier if listing else ())
         facts.put_line(line)
     staying = {old[place].number for place in kept.values()}
@@ -131,28 +164,9 @@ def _set_deadline(facts: Facts, news: News) -> None:
 def _set_extensions(facts: Facts, given: dict[str, list[Extension]]) -> None:
     sheets = dict(facts.rules.extensions)
     for sheet, extensions in given.items():
-        if sheets.get(sheet, ()) != tuple(extensions):
-            sheets.pop(sheet, None)  # it goes last, as the latest word
-            sheets[sheet] = tuple(extensions)
-    facts.set_rules(replace(facts.rules, extensions=sheets))
-
-
-def _forget(facts: Facts, place: str) -> None:
-    """Set aside what came from there. Its marks return with it, if it is given again."""
-
-    def within(other: str) -> bool:
-        return other == place or other.startswith(place.rstrip("/") + "/")
-
-    receipts = [receipt for receipt in facts.receipts.values() if within(receipt.received.place)]
-    lines = [line for line in facts.roster.values() if within(line.sheet)]
-    sheets = {name: rows for name, rows in facts.rules.extensions.items() if not within(name)}
-    if not receipts and not lines and sheets == facts.rules.extensions:
-        raise UserError(
-            f"Nothing in the gradebook came from {place}. Name a download or a sheet as it was "
-            "given; `classmark attempts` shows where each student's work came from."
+        runs = {repr(replace(old, line=0, run=0)): old.run for old in sheets.get(sheet, ())}
+        sheets[sheet] = tuple(
+            replace(one, run=runs.get(repr(replace(one, line=0)), facts.rules.runs))
+            for one in extensions
         )
-    for receipt in receipts:
-        facts.put_receipt(receipt._replace(forgotten=True))
-    for line in lines:
-        facts.put_line(line._replace(listing=Listing.FORGOTTEN))
     facts.set_rules(replace(facts.rules, extensions=sheets))

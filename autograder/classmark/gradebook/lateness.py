@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
@@ -29,8 +29,11 @@ class Policy:
         return self._latest([*dates, *(self.extended(usual, one) for one in extensions)])
 
     def extended(self, due: datetime, extension: Extension) -> datetime:
-        if extension.until:
-            return in_zone(extension.until, self.zone)
+        # A sheet may give the class's own date beside the length.
+        until = extension.until and in_zone(extension.until, self.zone)
+        has_length = extension.days or extension.hours
+        if until and not (has_length and self.between(due, until) <= timedelta(0)):
+            return until
         return _after(
             self._local(due) + timedelta(extension.days), timedelta(hours=extension.hours)
         )
@@ -83,26 +86,35 @@ def _after(moment: datetime, elapsed: timedelta) -> datetime:
 class Granted:
     by_student: dict[int, list[Extension]] = field(default_factory=dict)  # by place in the class
     unclaimed: list[str] = field(default_factory=list)  # in words
+    withheld: list[str] = field(default_factory=list)
 
 
 def granted(sheets: Mapping[str, Sequence[Extension]], students: Sequence[Person]) -> Granted:
-    """Whose each extension is. For a student on several sheets, the last sheet holds."""
+    """Whose each extension is. For a student on several sheets, the newest line holds."""
     found = Granted()
     for sheet, extensions in sheets.items():
         # Two lines for one person would each keep the other from matching by name.
         alike: dict[str, list[Extension]] = defaultdict(list)
-        for extension in extensions:
+        for extension in (one for one in extensions if not one.withheld):
             alike[repr(extension.person)].append(extension)
         groups = list(alike.values())
         links = match(students, [group[0].person for group in groups])
         own: dict[int, list[Extension]] = defaultdict(list)
         for link in links:
             own[link.listed] += groups[link.sought]
-        found.by_student |= own
+        for student, lines in own.items():
+            if _newest(lines) >= _newest(found.by_student.get(student, ())):
+                found.by_student[student] = lines
         claimed = {link.sought for link in links}
         found.unclaimed += [
             f"{group[0].person} on line {group[0].line} of {os.path.basename(sheet)}"
             for place, group in enumerate(groups)
             if place not in claimed
         ]
+        reasons = Counter(one.withheld for one in extensions if one.withheld)
+        found.withheld += [f"{n} in {os.path.basename(sheet)}: {why}" for why, n in reasons.items()]
     return found
+
+
+def _newest(extensions: Sequence[Extension]) -> int:
+    return max((extension.run for extension in extensions), default=0)

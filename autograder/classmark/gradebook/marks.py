@@ -82,7 +82,8 @@ def store_mark(
     sharing = "SELECT DISTINCT student FROM holders WHERE holder IN (?, ?)"
     members = [student for (student,) in database.run(sharing, *holders)]
     before = [one for student in members for one in judged(database, question, student)]
-    mark = replace(mark, version=1 + (database.value("SELECT max(version) FROM marks") or 0))
+    version = 1 + (database.value("SELECT max(version) FROM marks") or 0)
+    mark = replace(mark, version=version, work=submission.work)
     for holder in holders:
         put_mark(database, holder, question.name, mark)
     return [one for one in before if standing([one.mark, mark], one.basis) is mark]

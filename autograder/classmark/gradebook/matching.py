@@ -89,7 +89,7 @@ class _Directory:
             if found := [
                 place
                 for place in self._own[f"{lms} {number}"]
-                if lms != "moodle" or may_be_one(person.name, self._people[place].name)
+                if lms != "moodle" or _may_be_participant(person, self._people[place])
             ]:
                 return found
         for index, key in ((self._exact, id_key), (self._loose, _loose_key)):
@@ -121,6 +121,11 @@ class _Directory:
         return not (ours and theirs) and ours <= {domain} and theirs <= {self._domain}
 
 
+def _may_be_participant(first: Person, second: Person) -> bool:
+    ours, theirs = ({id_key(t) for t in p.ids.values() if "@" in t} for p in (first, second))
+    return may_be_one(first.name, second.name) and not (ours and theirs and ours.isdisjoint(theirs))
+
+
 def _numbered_apart(first: Person, second: Person) -> bool:
     """Whether one LMS knows them as two people."""
     return any(
@@ -132,7 +137,9 @@ def _numbered_apart(first: Person, second: Person) -> bool:
 
 def _differ(first: Person, second: Person) -> bool:
     """Whether two people of one name, who share no id, have ids of the same kind."""
-    return _numbered_apart(first, second) or bool(_domains(first) and _domains(second))
+    has_usernames = "blackboard" in first.lms_ids and "username" in second.ids
+    has_addresses = bool(_domains(first) and _domains(second))
+    return _numbered_apart(first, second) or has_usernames or has_addresses
 
 
 def _domains(person: Person, username: str = "") -> set[str]:

@@ -93,11 +93,12 @@ def _convert(book: "Gradebook") -> None:
         (json.decode(stored, type=_OldRow), wanted or "")
         for stored, wanted in database.run("SELECT submission, wanted FROM old_students")
     ]
+    date = database.path.stat().st_mtime  # its work is no newer than this
     database.run("INSERT INTO changes SELECT *, NULL FROM old_changes")
     # In this order, namesakes get the suffixes that they had.
     for row, wanted in sorted(rows, key=lambda pair: _own_id(pair[0])[::-1]):
         work = wanted.partition(" ")[2] if row.parts else ""
-        holder = _add_work(facts, row, work) if row.parts else _add_missing(facts, row)
+        holder = _add_work(facts, row, work, date) if row.parts else _add_missing(facts, row)
         _move_result(database, row.student, wanted, work)
         _move_marks(database, row, holder, work)
         database.run(
@@ -115,7 +116,7 @@ def _own_id(row: _OldRow) -> tuple[str, int]:
     return (found[1], int(found[2])) if found and found[1] in row.aliases else (row.student, 1)
 
 
-def _add_work(facts: Facts, row: _OldRow, work: str) -> str:
+def _add_work(facts: Facts, row: _OldRow, work: str, date: float) -> str:
     own, first = _own_id(row)[0], row.parts[0]
     sender = facts.put_sender(0, Sender(own, row.source, None if row.source else ""))
     # Canvas's upload number and Gradescope's submission number say which download is the newer.
@@ -132,6 +133,7 @@ def _add_work(facts: Facts, row: _OldRow, work: str) -> str:
         order=int(order[1]) if order else 0,
         flagged_late=row.late == "late, says Canvas",
         earlier=row.attempt - 1,
+        modified=date,
         recorded=Recorded(row.parts, row.attempts, row.late, row.penalty, row.warnings),
     )
     facts.put_receipt(Receipt(0, sender, received))
@@ -166,4 +168,5 @@ def _move_marks(database: Database, row: _OldRow, holder: str, work: str) -> Non
         unread = [part["name"] for part in row.parts], row.attempt, row.submitted
         basis = mark.basis.replace(sha256(msgpack.encode(unread)).hexdigest()[:20], work)
         from_full = starts_from_full(mark.judgement.items, StoredMark(), rubric)
-        put_mark(database, holder, question, replace(mark, basis=basis, from_full=from_full))
+        mark = replace(mark, basis=basis, from_full=from_full, work=work)
+        put_mark(database, holder, question, mark)

@@ -27,13 +27,15 @@ class RosterEntry(Struct, frozen=True, omit_defaults=True):
 
 
 class Extension(Struct, frozen=True, omit_defaults=True):
-    """A new due date, or else a length of time on top of the class's."""
+    """A new due date, or a length of time on top of the class's."""
 
     person: Person
     line: int  # in its table
     until: datetime | None = None
     days: float = 0  # by the wall clock
     hours: float = 0  # as they elapse, whatever the clocks do
+    withheld: str = ""  # why this line grants nothing here
+    run: int = 0  # the run that first brought this line
 
 
 def combined(first: Person, second: Person) -> Person:

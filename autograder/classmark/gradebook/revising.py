@@ -11,10 +11,12 @@ from msgspec.structs import replace
 from classmark.errors import UserError
 from classmark.gradebook.classlist import ClassList, Member, class_list
 from classmark.gradebook.database import Database
-from classmark.gradebook.facts import Facts
+from classmark.gradebook.facts import Facts, is_line
 from classmark.gradebook.history import Change, login_name, now, record
 from classmark.gradebook.intake import News, take_in
+from classmark.gradebook.lateness import Granted
 from classmark.gradebook.matching import id_key
+from classmark.gradebook.rows import AttemptRow
 from classmark.gradebook.store import Gradebook
 from classmark.gradebook.submission import Submission
 from classmark.results import Outline
@@ -22,7 +24,7 @@ from classmark.results import Outline
 
 class Revised(NamedTuple):
     members: list[Member]
-    unclaimed: list[str]  # extensions that fit nobody, in words
+    extensions: Granted
     receipts: set[int]  # of the work that has just come in
     facts: Facts
 
@@ -109,17 +111,28 @@ def write_members(book: Gradebook, members: list[Member]) -> set[str]:
             "SELECT student, scored, total, cause, submission, member FROM students"
         )
     }
-    held: dict[str, list[str]] = defaultdict(list)
+    held: dict[str, list[_Former]] = defaultdict(list)
     for student, holder in database.run("SELECT student, holder FROM holders"):
-        held[holder].append(student)
+        held[holder].append(former[student])
+    for student, stored in database.run("SELECT student, attempt FROM attempts"):
+        for number in json.decode(stored, type=AttemptRow).receipts:
+            held[f"receipt {number}"].append(former[student])
 
     changed, continued = [], set()
+    heirs: dict[str, str] = {}
     for member in members:
         student, wanted = member.submission.student, conditions if member.kept else None
         digest = sha256(json.encode((member, wanted))).hexdigest()[:24]
-        # The row that this one continues may have had another name, as may the missing.
-        related = [former[name] for holder in member.holders for name in held[holder]]
-        was = max(related, key=lambda row: (row.student == student, row.scored), default=None)
+        receipts = [f"receipt {n}" for attempt in member.attempts for n in attempt.receipts]
+        related = [row for key in (*member.holders, *receipts) for row in held[key]]
+        heirs |= {row.student: student for row in related}
+        # What staff follow is a person on the roster, or else a name, or else the work.
+        listed = [row for holder in member.holders if is_line(holder) for row in held[holder]]
+        named = [former[student]] if student in former else []
+        candidates = [row for row in listed if row.scored] or [row for row in named if row.scored]
+        was = max(
+            candidates or related, key=lambda r: (r.student == student, r.scored), default=None
+        )
         continued.add(was.student if was else None)
         if was is None or (was.student, was.member) != (student, digest):
             changed.append((member, wanted, digest, was))
@@ -127,7 +140,8 @@ def write_members(book: Gradebook, members: list[Member]) -> set[str]:
     staying = {member.submission.student for member in members}
     for row in former.values():
         if row.student not in continued and row.total is not None:
-            why = "its work was forgotten, or joined another row"
+            heir = heirs.get(row.student)
+            why = f"its work is now {heir}'s" if heir else "its work was taken back"
             record(database, row.student, Change(login_name(), now(), why, "", row.total, None))
         if row.student not in staying:
             database.run("DELETE FROM students WHERE student = ?", row.student)
@@ -163,15 +177,16 @@ def _write_member(
 
 
 def _causes(old: Submission, new: Submission) -> Iterator[str]:
-    if old.work != new.work:
-        yield (
-            f"attempt {new.attempt} of {new.attempts} counts" if new.files else "no work is theirs"
-        )
+    if old.work != new.work and old.student != new.student:
+        yield f"{new.name or 'this student'} had the row {old.student}"
+    if old.work != new.work and not new.files:
+        yield "no work is theirs"
+    elif old.work != new.work:
+        which = f"attempt {new.attempt} of {new.attempts}" if new.attempts > 1 else new.file
+        yield f"{which} counts"
     if old.penalty != new.penalty:
-        due = f", due {new.due:%Y-%m-%d %H:%M}" if new.due else ""
-        yield (
-            f"late penalty {old.penalty * 100:g}% became {new.penalty * 100:g}% "
-            f"({new.late or 'not late'}{due})"
-        )
-    if not old.person.ids.items() <= new.person.ids.items() and old.work == new.work:
-        yield "matched with the roster anew"
+        if new.due is None or new.submitted is None:
+            why = "there is no due date" if new.due is None else "the time is unknown"
+        else:
+            why = f"{new.late or 'not late'}, due {new.due:%Y-%m-%d %H:%M}"
+        yield f"late penalty {old.penalty * 100:g}% became {new.penalty * 100:g}% ({why})"

@@ -42,6 +42,7 @@ class StoredMark(Struct, frozen=True):
     when: str = ""
     version: int = 0  # grows with every mark in the book
     from_full: bool = False  # the ticked items come off full points; see `starts_from_full`
+    work: str = ""  # the files that it was given on, which it follows if they were misfiled
 
 
 class AnswerDigest(Struct, frozen=True, array_like=True):

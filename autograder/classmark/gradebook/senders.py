@@ -23,12 +23,21 @@ class Arrival(NamedTuple):
 def identify(facts: Facts, arrivals: Sequence[Arrival], same_name: SameName | None) -> list[int]:
     """Each arrival's sender, by number. Those who are new are added."""
     known = _Known(facts)
-    numbers = [known.renamed(arrival) for arrival in arrivals]
+    misnamed = [known.misnamed(arrival) for arrival in arrivals]
+    numbers = [known.unmoved(arrival) for arrival in arrivals]
     # The surest evidence is weighed first for everyone, so that a weaker claim takes nobody's row.
     for fits in (_same_id, _same_copy, _same_content, _same_place, _same_folder):
         numbers = [n or known.claim(a, fits) for n, a in zip(numbers, arrivals, strict=True)]
     earlier = set(facts.senders)
     numbers = [n or known.add(a) for n, a in zip(numbers, arrivals, strict=True)]
+    for receipts, number in zip(misnamed, numbers, strict=True):
+        if receipts:
+            facts.refile(receipts, number)
+    at_work = {receipt.sender for receipt in facts.receipts.values()}.union(numbers)
+    for receipts, number in zip(misnamed, numbers, strict=True):
+        if receipts and receipts[0].sender not in at_work:
+            facts.pass_on(receipts[0].sender, number)
+            known.receipts[receipts[0].sender].clear()
     _settle_namesakes(facts, known, set(numbers), earlier, same_name)
     return numbers
 
@@ -63,6 +72,10 @@ def _folder(received: Received) -> str:
     return posixpath.dirname(received.place)
 
 
+def _name(received: Received) -> str:
+    return posixpath.basename(received.place)
+
+
 class _Known:
     def __init__(self, facts: Facts) -> None:
         self._facts = facts
@@ -76,22 +89,28 @@ class _Known:
             self.by_id[id_key(sender.id)].append(number)
         self._claimed: dict[tuple[int, str], tuple[str, ...]] = {}  # by sender and folder
 
-    def renamed(self, arrival: Arrival) -> int:
-        """The sender of this very file, under whatever name it came before."""
+    def _same_file(self, arrival: Arrival) -> Receipt | None:
+        """This very file, under whatever name it came before."""
         new = arrival.received
-        old = self._by_inode.get(new.inode) if new.inode else None
-        if old is None or old.received.content != new.content:
+        old = self._by_inode.get(new.inode) if new.inode and not arrival.sender.source else None
+        is_plain = old and not self._facts.senders[old.sender].source
+        return old if old and is_plain and old.received.content == new.content else None
+
+    def unmoved(self, arrival: Arrival) -> int:
+        """The sender of a file that has kept its name, though a copy of it may not have."""
+        old = self._same_file(arrival)
+        if old is None or _name(old.received) != _name(arrival.received):
             return 0
-        sender = self._facts.senders[old.sender]
-        if sender.source or arrival.sender.source:
-            return 0
-        if posixpath.basename(old.received.place) == posixpath.basename(new.place):
-            arrival = arrival._replace(sender=sender)  # a copy of it may have been renamed since
-        elif id_key(sender.id) != id_key(arrival.sender.id):
-            self.by_id[id_key(sender.id)].remove(old.sender)
-            self.by_id[id_key(arrival.sender.id)].append(old.sender)
-            self._facts.put_sender(old.sender, replace(sender, joined=0))
-        return self._take(old.sender, arrival)
+        return self._take(old.sender, arrival._replace(sender=self._facts.senders[old.sender]))
+
+    def misnamed(self, arrival: Arrival) -> list[Receipt]:
+        """The receipts of work that has been renamed. Other attempts under the old name stay."""
+        old = self._same_file(arrival)
+        if old is None or _name(old.received) == _name(arrival.received):
+            return []
+        if id_key(self._facts.senders[old.sender].id) == id_key(arrival.sender.id):
+            return []
+        return [r for r in self.receipts[old.sender] if r.received.content == old.received.content]
 
     def claim(self, arrival: Arrival, fits: Callable[[Arrival, Sender, Received], bool]) -> int:
         new = arrival.received

@@ -128,6 +128,11 @@ class Gradebook:
             found = self.database.run("SELECT submission FROM students ORDER BY student")
             return [json.decode(stored, type=Submission) for (stored,) in found]
 
+    def marked_students(self) -> list[str]:
+        with self.database.reading():
+            query = "SELECT DISTINCT student FROM holders JOIN marks USING (holder) ORDER BY 1"
+            return [student for (student,) in self.database.run(query)]
+
     def graded_under(self, conditions: str) -> set[str]:
         """The works whose result is current, and need not be tried again."""
         with self.database.reading():

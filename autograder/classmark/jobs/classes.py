@@ -101,7 +101,7 @@ def grade_class(
         summary = run.grade(conditions, retracted)
         summary.report = write_reports(book, out, options.jobs)
         summary.moves = history.untold_moves(database)
-        summary.remarks = remarks.about(book, revised)
+        summary.remarks = remarks.about(book, revised, news.forget)
     return summary
 
 
@@ -115,17 +115,20 @@ def _read_sheets(
     autograder: Autograder, options: Options, delivery: Delivery | None
 ) -> tuple[News, list[Path]]:
     """All but the work itself, and the files that it was read from."""
-    table = autograder.deadline
+    table, called = autograder.deadline, (autograder.outline.name, autograder.outline.title)
     own = [(autograder.folder or Path()) / table.extensions] if table.extensions else []
     news = News(
         rosters={place_named(path): read_roster(path) for path in options.rosters}
         | ({delivery.origin: delivery.roster} if delivery else {}),
-        extensions={ASSIGNMENTS_SHEET: [one for path in own for one in read_extensions(path)]}
-        | {place_named(path): read_extensions(path) for path in options.extensions},
+        extensions={
+            ASSIGNMENTS_SHEET: [one for path in own for one in read_extensions(path, called)]
+        }
+        | {place_named(path): read_extensions(path, called) for path in options.extensions},
         deadline=table,
         options=options.deadline,
         same_name=options.same_name,
         forget=[place_named(path) for path in options.forget],
+        home=place_named(options.out),
         choices=options.choices,
     )
     return news, [*own, *options.rosters, *options.extensions]

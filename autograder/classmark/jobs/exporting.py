@@ -5,7 +5,10 @@ from pathlib import Path
 
 from classmark.errors import UserError
 from classmark.gradebook.database import FILE_NAME, no_gradebook
+from classmark.gradebook.facts import stored_facts
+from classmark.gradebook.places import is_within
 from classmark.gradebook.store import Gradebook
+from classmark.jobs.intake import place_named
 from classmark.lms.totals import Totals, totals_of
 
 
@@ -29,6 +32,29 @@ def read_totals(folders: Mapping[str, Path]) -> dict[str, Totals]:
     return totals
 
 
+def refuse_copies(totals: Mapping[str, Totals]) -> None:
+    """A backup beside the gradebook would be added into the term's sum."""
+    first: dict[str, str] = {}
+    for name, (outline, _) in totals.items():
+        if (other := first.setdefault(outline.name, name)) != name:
+            raise UserError(
+                f"{other} and {name} both hold the grades of {outline.name}. Move one elsewhere."
+            )
+
+
+def given_files(folders: Mapping[str, Path]) -> set[str]:
+    """The places of the downloads and sheets that these gradebooks were made from."""
+    places: set[str] = set()
+    for folder in folders.values():
+        with Gradebook.open(folder) as book:
+            if facts := stored_facts(book.database):
+                places.update(receipt.received.place for receipt in facts.receipts.values())
+                places.update(
+                    (line.sheet for line in facts.roster.values()), facts.rules.extensions
+                )
+    return places
+
+
 def read_headings(options: Iterable[str], names: Collection[str]) -> dict[str, str]:
     """The headings of `--column [NAME=]HEADING`, by assignment. An empty one leaves it out."""
     headings = {}
@@ -49,7 +75,9 @@ def read_headings(options: Iterable[str], names: Collection[str]) -> dict[str, s
     return headings
 
 
-def check_target(option: str, target: Path, spared: Mapping[str, Path | None]) -> None:
+def check_target(
+    option: str, target: Path, spared: Mapping[str, Path | None], given: Collection[str]
+) -> None:
     """Refuse a file that cannot be written, or that would replace a gradebook or one `spared`."""
     if not target.parent.is_dir():
         raise UserError(f"{option} {target}: there is no folder {target.parent}.")
@@ -58,6 +86,9 @@ def check_target(option: str, target: Path, spared: Mapping[str, Path | None]) -
     for what, path in spared.items():
         if path and _same_file(target, path):
             raise UserError(f"{option} {target} would overwrite {what}. Choose another name.")
+    own = place_named(target)
+    if target.exists() and any(is_within(place, own) for place in given):
+        raise UserError(f"{option} {target} would overwrite what was graded. Choose another name.")
     for path in (target, target.resolve()):
         # A gradebook's journal and its backups share its stem.
         name = path.name.casefold()

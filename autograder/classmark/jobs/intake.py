@@ -1,7 +1,8 @@
 """Reads what a command names, the downloads and the sheets, into news for the gradebook."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -25,10 +26,15 @@ def place_named(path: str | Path) -> str:
     return storable(os.path.realpath(path)).replace("\\", "/")
 
 
-def arrivals(database: Database, attempts: Iterable[Attempt], origin: str = "") -> list[Arrival]:
+def arrivals(database: Database, attempts: Sequence[Attempt], origin: str = "") -> list[Arrival]:
     """Keep each attempt's files. `origin` is the address of those that came through an API."""
     found = []
-    for attempt in attempts:
+    senders = [Sender(attempt.student, attempt.source, attempt.owner) for attempt in attempts]
+    members: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for attempt, sender in zip(attempts, senders, strict=True):
+        if attempt.team and not origin:  # an API gives each member's copy by itself
+            members[attempt.team, attempt.file].append(sender.key)
+    for attempt, sender in zip(attempts, senders, strict=True):
         first = attempt.parts[0] if attempt.parts else Part("", attempt.file)
         place = place_of(attempt.file, first.name, first.path, first.member)
         work, files, refusal = _kept(database, attempt.parts)
@@ -41,15 +47,16 @@ def arrivals(database: Database, attempts: Iterable[Attempt], origin: str = "") 
             attempt.name,
             attempt.aliases,
             attempt.team,
+            tuple(sorted(members[attempt.team, attempt.file])),
             attempt.submitted,
-            attempt.order,
-            attempt.flagged_late,
-            attempt.earlier,
-            attempt.warnings,
-            max(map(modified, attempt.parts), default=0),
-            _inode(first),
+            order=attempt.order,
+            flagged_late=attempt.flagged_late,
+            earlier=attempt.earlier,
+            warnings=attempt.warnings,
+            modified=max(map(modified, attempt.parts), default=0),
+            inode=_inode(first),
         )
-        found.append(Arrival(Sender(attempt.student, attempt.source, attempt.owner), received))
+        found.append(Arrival(sender, received))
     return found
 
 

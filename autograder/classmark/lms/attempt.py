@@ -18,7 +18,7 @@ class Attempt(Struct):
     name: str = ""
     aliases: tuple[str, ...] = ()
     owner: str = ""  # tells apart those to whom the LMS gives one id; the same in every download
-    team: str = ""  # equal for the members of a group that the LMS lists on one piece of work
+    team: str = ""  # the LMS's name for one piece of work, on which it may list several people
     submitted: datetime | None = None
     order: int = 0  # grows with time in every download of this LMS, or is 0
     flagged_late: bool = False

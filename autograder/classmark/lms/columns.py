@@ -45,7 +45,7 @@ def choose_columns(
             for i in table.columns({heading(text)} - PERSON_HEADINGS)
         ]
         exact = [c for c in columns if table.header[c.index] == text]
-        exact = exact or _titled(table, columns, [text]) or others
+        exact = exact or titled(table, columns, [text]) or others
         found = exact or _containing(columns, [text])
         if len(found) != 1:
             trouble = "several grade columns" if found else "no grade column"
@@ -67,7 +67,7 @@ def choose_columns(
                 continue
             names = [name, outline.name, outline.title]
             if search == "title":
-                found = [c for c in free if c.only] or _titled(table, free, names)
+                found = [c for c in free if c.only] or titled(table, free, names)
             else:
                 found = _containing(free, names) or (free if alone else [])
             if len(found) > 1 or (found and search == "guess" and holds_grades(found[0])):
@@ -89,7 +89,7 @@ def _words(text: str) -> str:
     return " {} ".format(" ".join(re.findall(r"\d+|[^\W\d_]+", text.casefold())))
 
 
-def _titled(table: Table, columns: list[GradeColumn], names: list[str]) -> list[GradeColumn]:
+def titled(table: Table, columns: list[GradeColumn], names: list[str]) -> list[GradeColumn]:
     keys = {_words(name) for name in names if heading(name)}
     return [c for c in columns if keys & {_words(table.header[c.index]), _words(c.title)}]
 

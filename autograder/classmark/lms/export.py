@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from classmark.errors import UserError
-from classmark.lms.columns import choose_columns
+from classmark.lms.columns import choose_columns, titled
 from classmark.lms.filling import FilledColumn, fill_column
 from classmark.lms.people import PERSON_WANTED, Listed, list_people
 from classmark.lms.sheet_format import GradeColumn
@@ -79,6 +79,16 @@ def export_sheet(
         for name, totals in assignments.items()
         if name in chosen
     }
+    for name, picked in chosen.items():
+        outline = assignments[name].outline
+        if not (
+            name in headings
+            or picked.only
+            or titled(table, [picked], [name, outline.name, outline.title])
+        ):
+            filled[name].notes.append(
+                f"No column is called {name}, so that one is a guess: check it."
+            )
     strangers = [student for column in filled.values() for student in column.roll.not_in_lms]
     if strangers and not any(column.roll.matched for column in filled.values()):
         raise UserError(

@@ -1,6 +1,7 @@
 """Who has longer, and until when."""
 
 import re
+from collections.abc import Collection
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -24,12 +25,19 @@ _DAYS = frozenset(
     {"days", "extradays", "extensiondays", "daysextension", "daysextended", "extension"}
 )
 _HOURS = frozenset({"hours", "extrahours", "extensionhours"})
+_ASSIGNMENT = frozenset({"assignment", "assignmentname", "homework", "assessment"})
+_VERDICT = frozenset({"approved", "granted", "status", "decision"})
+_NOT_GRANTED = frozenset({"no", "n", "false", "denied", "rejected", "declined", "pending"})
+_MOST_BARE_DAYS = 21  # under "extension", a larger number is as likely to be hours
 _LENGTH = re.compile(r"(\S{1,20}?)\s*(h|hrs?|hours?|d|days?|w|weeks?)?", re.IGNORECASE)
 _WANTED = f"{PERSON_WANTED}, and a column named due, days or hours"
 
 
-def read_extensions(path: Path) -> list[Extension]:
-    """One extension for each person. A line with neither a date nor a length gives none."""
+def read_extensions(path: Path, assignment: Collection[str] = ()) -> list[Extension]:
+    """One extension for each person. A line with neither a date nor a length gives none.
+
+    `assignment` has its name and title, for a table that covers a whole term.
+    """
     table = read_table(path, _rate_header, _WANTED, ("extension",))
     columns = find_columns(table)
     dates = table.columns(_DATES)
@@ -53,19 +61,31 @@ def read_extensions(path: Path) -> list[Extension]:
     for line, person in people:
         if isinstance(period := periods.get(line.number), ValueError):
             raise table.error(line, str(period))
-        if period:
-            extension = Extension(person, line.number, period.end)
-        elif given := {i: unit for i, unit in units.items() if not is_blank(line[i])}:
-            extension = Extension(person, line.number, None, *_total_length(table, line, given))
-        else:
+        # Beside a date, a cell that is no length is a remark.
+        given = {
+            i: unit
+            for i, unit in units.items()
+            if not is_blank(line[i]) and (not period or _length(line[i], unit))
+        }
+        if not period and not given:
             continue
-        key = *map(id_key, person.ids.values()), id_key(person.name)
+        length, withheld = _total_length(table, line, given), _why_withheld(table, line, assignment)
+        extension = Extension(person, line.number, period and period.end, *length, withheld)
+        key = *map(id_key, person.ids.values()), id_key(person.name), withheld and line.number
         earlier = granted.setdefault(key, extension)
         if earlier != replace(extension, person=earlier.person, line=earlier.line):
             raise table.error(
                 line, f"{person} has another extension on line {earlier.line}; keep one"
             )
     return list(granted.values())
+
+
+def _why_withheld(table: Table, line: Line, assignment: Collection[str]) -> str:
+    which = line[table.column(_ASSIGNMENT)]
+    if assignment and heading(which) not in ("", "all", *map(heading, assignment)):
+        return f"for {which!r}, and this assignment is called {' or '.join(map(repr, assignment))}"
+    verdict = line[table.column(_VERDICT)]
+    return f"marked {verdict!r}" if heading(verdict) in _NOT_GRANTED else ""
 
 
 def _rate_header(line: Line, following: Line) -> int:
@@ -102,6 +122,11 @@ def _total_length(table: Table, line: Line, units: dict[int, str]) -> tuple[floa
     for column, unit in units.items():
         if (length := _length(line[column], unit)) is None:
             raise table.error(line, f"{line[column]!r} is not a number of days or hours")
+        if (
+            heading(table.header[column]) == "extension"
+            and (read_number(line[column]) or 0) > _MOST_BARE_DAYS
+        ):
+            raise table.error(line, f"{line[column]!r} may be days or hours; write its unit too")
         days, hours = days + length[0], hours + length[1]
         if days + hours / 24 > 366:
             raise table.error(line, f"{line[column]!r} is more than a year")

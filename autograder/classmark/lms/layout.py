@@ -88,8 +88,8 @@ class Sorter:
         if doubtful := [item.label for item, kind in kinds.items() if kind == "doubtful"]:
             raise UserError(
                 f"There is no telling whether the notebooks in {some(doubtful)} are one student's "
-                "or several students'. Add --from files, and give the folder or zip in which each "
-                "entry is one student."
+                "or several students'. Add --from files. If they are several students', also give "
+                "that folder as a path of its own, after unpacking any zip that it is in."
             )
         for item, parts in entries:
             if kinds.get(item) == "class":

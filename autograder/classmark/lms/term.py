@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from classmark.gradebook.matching import id_key, match, may_be_one
 from classmark.gradebook.people import Person, combined
+from classmark.gradebook.scoring import NOT_GRADED_YET
 from classmark.lms.sheets import SHEETS
 from classmark.lms.totals import Total, Totals
 from classmark.terminal import printable_line, spreadsheet_number, spreadsheet_text
@@ -36,6 +37,8 @@ class TermLine:
         total = self.totals.get(assignment)
         if total is None or (total.points is None and not total.submission.files):
             return "missing"
+        if total.status == NOT_GRADED_YET:
+            return total.status
         if total.points is None:
             return f"ungradable ({total.status})"
         return f"unmarked ({spreadsheet_number(total.points)} so far)" if total.unmarked else ""

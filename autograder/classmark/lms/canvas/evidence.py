@@ -62,3 +62,9 @@ def has_newer_attempt(
         return uploads.isdisjoint(file.id for file in seen.attachments)
     # A table's times may lack the seconds.
     return bool(times) and seen.submitted_at - max(times) >= timedelta(minutes=1)
+
+
+def has_later_due_date(seen: CanvasSubmission, work: Submission) -> bool:
+    """Staff often grant an extension in Canvas while they mark."""
+    theirs, ours = seen.cached_due_date, work.due
+    return bool(theirs and ours and ours.tzinfo and theirs > ours)

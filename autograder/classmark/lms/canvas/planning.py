@@ -10,6 +10,7 @@ from classmark.lms.canvas.api import CanvasClient
 from classmark.lms.canvas.comments import latest_page
 from classmark.lms.canvas.evidence import (
     entered_by_staff,
+    has_later_due_date,
     has_newer_attempt,
     same_assignment,
     what_arrived,
@@ -21,6 +22,7 @@ from classmark.lms.canvas.records import CanvasAssignment, CanvasSubmission
 EXCUSED = "Not posted: excused in Canvas"
 THEIRS = "Not posted: someone set the grade in Canvas. Clear it there to let classmark post"
 NEWER = "Not posted: Canvas has a newer attempt. Fetch it with `classmark pull`"
+EXTENDED = "Not posted: Canvas has a later due date. Fetch it with `classmark pull`"
 TWICE = (
     "Not posted: Canvas would charge for lateness a second time. Turn off its late policy, or "
     "grade with --late-penalty 0"
@@ -64,6 +66,8 @@ def make_plan(client: CanvasClient, graded: GradedClass, earlier: EarlierTransfe
             plan.listed[THEIRS].append(f"{who}: {now.score:g} there, {finished.score:g} here")
         elif has_newer_attempt(now, work.source, graded.attempts[work.student], earlier.pulled):
             plan.listed[NEWER].append(who)
+        elif work.penalty and has_later_due_date(now, work):
+            plan.listed[EXTENDED].append(who)
         elif deducts and now.late and work.penalty:
             plan.listed[TWICE].append(who)
         else:

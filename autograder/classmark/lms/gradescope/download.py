@@ -52,7 +52,7 @@ def _attempts(item: FileOrFolder, number: int, fields: Any) -> Iterator[Attempt]
             aliases=(email,) if sid and email else (),
             # Students type their own sid, and a name is no id at all. An address is one account's.
             owner=(email or name).casefold() if sid else "" if email else item.name,
-            team=item.name if len(people) > 1 else "",
+            team=item.name,
             submitted=_moment(fields.get(":created_at")),
             order=number,
             earlier=len(_listed(fields.get(":history"))),

@@ -37,6 +37,7 @@ def _in_any_spelling(name: str) -> str:
 
 def addresser(everyone: Sequence[Submission]) -> Callable[[Submission], Address]:
     has_teams = any(s.person.group or (s.team and s.source == "moodle") for s in everyone)
+    participants = {s.person.lms_ids.get("moodle"): s.team for s in everyone if s.name}
 
     def address(submission: Submission) -> Address:
         found = _NAME.fullmatch(posixpath.basename(submission.file))
@@ -44,6 +45,8 @@ def addresser(everyone: Sequence[Submission]) -> Callable[[Submission], Address]
             name, number = found["name"], found["id"]
             if not number:
                 raise Unaddressable("Moodle takes no feedback files for its default group")
+            if participants.get(number, submission.team) != submission.team:
+                raise Unaddressable("Moodle may take its team's number for another student's")
         else:
             name, number = submission.name, submission.person.lms_ids.get("moodle", "")
             # Where there are teams, Moodle would take a participant's number for a team's.
