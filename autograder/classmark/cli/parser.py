@@ -92,6 +92,11 @@ def make_parser() -> argparse.ArgumentParser:
     add = command("init", "make a course folder with the shipped assignments").add_argument
     add("folder", metavar="DIR")
 
+    add = command("upgrade", "renew the shipped assignments in a course", "names").add_argument
+    add("--dry-run", action="store_true", help="only show what would change")
+    add("--diff", action="store_true", help="only show what would change, line by line")
+    add("--merged", action="store_true", help="keep your edited files, and renew the rest")
+
     command("new", "add a small working assignment to edit").add_argument("name", metavar="NAME")
 
     add = command(
