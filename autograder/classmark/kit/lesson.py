@@ -39,8 +39,12 @@ def _open_figures() -> set[int]:
 class when_ready:
     """Skip the rest of a block, without a traceback, if it needs an answer that is still a stub.
 
-    Any other error is the student's to see.
+    Any other error is the student's to see. `changes` names objects that the block works on, such
+    as a model that it fits, so that later blocks wait for those too.
     """
+
+    def __init__(self, *changes: str) -> None:
+        self.changes = set(changes)
 
     def __enter__(self) -> None:
         frame = sys._getframe(1)  # a kernel compiles each statement alone, so this is the block
@@ -57,7 +61,15 @@ class when_ready:
     ) -> bool:
         if error is not None and not isinstance(error, Exception):
             return False
-        if isinstance(error, NotImplementedError) and (stub := self._stub(traceback)):
+        if error is None:
+            self.late = [name for name in self.late if name not in self.changes]
+        else:
+            self.blank += [name for name in sorted(self.sets) if self.namespace.get(name) is ...]
+        self.sets |= self.changes
+        stub = self._stub(traceback) if isinstance(error, NotImplementedError) else ""
+        if stub == "<module>":
+            print("This cell has a blank. Fill that in, then run it again.")
+        elif stub:
             print(f"This cell needs {stub}. Write it, run its cell, then run this one again.")
         elif self.blank:
             print(f"This cell needs {', '.join(self.blank)}. Fill that in, then run it again.")
