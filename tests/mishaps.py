@@ -260,8 +260,8 @@ CASES = {
     ),
     "helper not started": Case(
         notebook(
-            nearest_neighbors=TEMPLATE.reference.stub(
-                "nearest_neighbors", TEMPLATE.assignment.questions["nearest_neighbors"]
+            nearest_neighbors=next(
+                cell.source for cell in TEMPLATE.cells if cell.id == "answer-nearest_neighbors"
             )
         ),
         {"nearest_neighbors": 0},

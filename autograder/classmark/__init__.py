@@ -45,6 +45,11 @@ _HOMES = {
 }
 
 
+def load_ipython_extension(shell: object) -> None:
+    """`%load_ext classmark`, at the top of an assignment that is one notebook."""
+    import_module("classmark.jobs.jupyter").AuthorsKernel(shell)
+
+
 def __dir__() -> list[str]:
     return sorted({*globals(), *__all__})
 

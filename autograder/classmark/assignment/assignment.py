@@ -13,12 +13,24 @@ import msgspec
 from classmark.assignment import config
 from classmark.assignment.config import Config, CourseConfig, Question, error_at, line_of
 from classmark.assignment.deadline import Deadline
+from classmark.assignment.lesson import graded_content
+from classmark.assignment.one_notebook.unfolding import OneNotebook
 from classmark.errors import UserError
 
 CONFIG = "assignment.toml"
 _RESERVED = {"student", "file", "auto", "manual", "penalty", "total", "possible", "status"}
 _RESERVED |= {"grader", "otter", "when_ready", *keyword.kwlist}
 _IMPORTED_AS = {"np": "numpy", "pd": "pandas", "scikit-learn": "sklearn"}
+
+
+def notebook_in(folder: Path) -> Path | None:
+    """The notebook that is the whole assignment, if the folder holds one in that form."""
+    paths = (folder / f"{folder.name}{suffix}" for suffix in (".ipynb", ".py"))
+    return None if (folder / CONFIG).is_file() else next((p for p in paths if p.is_file()), None)
+
+
+def is_assignment(folder: Path) -> bool:
+    return (folder / CONFIG).is_file() or notebook_in(folder) is not None
 
 
 @dataclass(frozen=True)
@@ -44,8 +56,11 @@ class Course:
             "Change to one, or make one with `classmark init DIR`."
         )
 
+    def seed_of(self, assignment: str) -> str:
+        return f"{self.seed} {assignment}"
+
     def names(self) -> list[str]:
-        return sorted(path.parent.name for path in self.root.glob(f"assignments/*/{CONFIG}"))
+        return sorted(path.name for path in self.root.glob("assignments/*") if is_assignment(path))
 
     def assignment(self, name: str) -> "Assignment":
         name = Path(name).name  # the shell completes it as assignments/knn/
@@ -61,14 +76,17 @@ class Assignment:
         self.course = course
         self.name = name
         self.folder = course.root / "assignments" / name
-        self.solutions = course.root / "solutions" / name
-        self.config_path = self.folder / CONFIG
+        self.notebook = OneNotebook(path) if (path := notebook_in(self.folder)) else None
+        self.solutions = self.notebook.folder if self.notebook else course.root / "solutions" / name
+        # The folder of the settings and the checks.
+        self.checks_folder = self.notebook.folder if self.notebook else self.folder
+        self.config_path = self.checks_folder / CONFIG
         self.config = config.load(self.config_path, Config)
         self.questions = self.config.questions
         self.automatic = {n: q for n, q in self.questions.items() if q.kind != "written"}
         self.variables = {n for n, q in self.questions.items() if q.kind in ("variable", "choice")}
         self.choices = {n: q.choices for n, q in self.questions.items() if q.choices}
-        self.seed = f"{course.seed} {name}"
+        self.seed = course.seed_of(name)
         if not self.questions:
             raise self.error_at(
                 "there are no questions. Add a table [questions.NAME].", "questions"
@@ -118,6 +136,8 @@ class Assignment:
 
     @cached_property
     def lesson_path(self) -> Path:
+        if self.notebook:
+            return self.notebook.path
         found = [p for n in ("lesson.py", "lesson.ipynb") if (p := self.folder / n).is_file()]
         if len(found) != 1:
             raise UserError(f"{self.folder} must hold one lesson: lesson.py or lesson.ipynb.")
@@ -126,8 +146,18 @@ class Assignment:
     @property
     def check_files(self) -> list[Path]:
         """Public ones first."""
-        files = self.folder.glob("test_*.py")
+        files = self.checks_folder.glob("test_*.py")
         return sorted(files, key=lambda path: (not path.name.startswith("test_public"), path))
+
+    @property
+    def public_check_files(self) -> list[Path]:
+        return [path for path in self.check_files if path.name.startswith("test_public")]
+
+    @property
+    def mistake_files(self) -> list[Path]:
+        if self.notebook:
+            return self.notebook.mistake_files
+        return list(self.solutions.glob("mistakes.py"))
 
     def stored(self, key: str, name: str) -> Path:
         """Where an entry of `data` or `files` is kept."""
@@ -161,13 +191,16 @@ class Assignment:
     def sources(self) -> dict[str, bytes]:
         """Every file that grading depends on, by its path in a course folder."""
         files = {}
-        for top in (self.folder, self.solutions):
+        for top in [self.folder] if self.notebook else [self.folder, self.solutions]:
             for folder, folders, names in os.walk(top):
                 folders[:] = [n for n in folders if not n.startswith((".", "__")) and n != "data"]
                 for path in (Path(folder, n) for n in names):
-                    graded = path.suffix in (".py", ".ipynb", ".toml", ".json")
+                    graded = path.suffix in (".py", ".toml", ".json")
+                    graded |= path.suffix == ".ipynb" and not self.notebook
                     if graded and not path.name.startswith((".", "correct", "equivalent")):
                         files[path.relative_to(self.course.root).as_posix()] = path.read_bytes()
+        lesson = self.lesson_path
+        files[lesson.relative_to(self.course.root).as_posix()] = graded_content(lesson)
         handouts = {f"assignments/{self.name}/{n}": data for n, data in self.handouts.items()}
         return dict(sorted((files | handouts).items()))
 

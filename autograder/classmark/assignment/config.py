@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from classmark.assignment.deadline import Deadline
+from classmark.assignment.origins import in_notebook_terms, is_generated, origin_of
 from classmark.errors import UserError
 from classmark.results import Kind, RubricItem
 
@@ -77,7 +78,8 @@ class CourseConfig(Struct, frozen=True, forbid_unknown_fields=True):
 
 def error_at(path: Path, line: int | None, problem: str) -> UserError:
     """An error in a file that the instructor wrote."""
-    return UserError(f"{path}{f':{line}' if line else ''}: {problem}")
+    problem = in_notebook_terms(problem) if is_generated(path) else problem
+    return UserError(f"{origin_of(path, line)}: {problem}")
 
 
 def suggestion(word: str, choices: list[str]) -> str:

@@ -1,6 +1,7 @@
 """figures.toml: published figures that hidden checks compare with, and how near is near enough."""
 
 import math
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -20,6 +21,10 @@ class Figure(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def read_figures(assignment: Assignment) -> dict[str, Figure]:
-    path = assignment.folder / "figures.toml"
+    return figures_in(assignment.folder)
+
+
+def figures_in(folder: Path) -> dict[str, Figure]:
+    path = folder / "figures.toml"
     tables = read_toml(path) if path.is_file() else {}
     return {name: convert(table, Figure, path, name) for name, table in tables.items()}

@@ -1,12 +1,15 @@
 """The lesson as its author wrote it, with a way to point at any of its lines."""
 
 import ast
+import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from classmark.assignment.config import error_at, read_text
-from classmark.assignment.source import syntax_problem
+from classmark.assignment.foreign_marks import foreign_mark_of
+from classmark.assignment.origins import Origin, in_notebook_terms
+from classmark.assignment.starter_code import syntax_problem
 from classmark.errors import Refused, UserError
 from classmark.notebooks.cells import Cell, Notebook
 from classmark.notebooks.percent import read_percent
@@ -29,8 +32,8 @@ def _for_students(cell: Cell) -> Cell:
 
 
 class Lesson:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, is_whole_assignment: bool = False) -> None:
+        self.path, self._is_whole_assignment = path, is_whole_assignment
         text = read_text(path)
         try:
             if path.suffix == ".py":
@@ -40,13 +43,22 @@ class Lesson:
         except Refused as refusal:
             raise error_at(path, None, f"{refusal}.") from None
         self.cells = [_for_students(cell) for cell in notebook.cells]
+        self._foreign_marks = [foreign_mark_of(cell) for cell in notebook.cells]
         self.metadata = _only(notebook.metadata, _NOTEBOOK_KEYS)
 
-    def error_at(self, number: int, line: int, problem: str) -> UserError:
+    def origin(self, number: int, line: int) -> Origin:
         """`number` counts cells from 0, and `line` the cell's lines from 1."""
         if (start := self.cells[number].line) is None:
-            return error_at(self.path, None, f"cell {number + 1}, line {line}: {problem}")
-        return error_at(self.path, start + line - 1, problem)
+            return Origin(self.path, line, number + 1)
+        return Origin(self.path, start + line - 1)
+
+    def error_at(self, number: int, line: int, problem: str) -> UserError:
+        problem = in_notebook_terms(problem) if self._is_whole_assignment else problem
+        return UserError(f"{self.origin(number, line)}: {problem}")
+
+    def refuse_foreign_marks(self, number: int) -> None:
+        if found := self._foreign_marks[number]:
+            raise self.error_at(number, *found)
 
     def code(self) -> Iterator[tuple[int, ast.Module]]:
         """Each code cell's number and syntax tree."""
@@ -56,6 +68,16 @@ class Lesson:
                     yield number, _parse(cell.source)
                 except SyntaxError as error:
                     raise self.error_at(number, error.lineno or 1, syntax_problem(error)) from None
+
+
+def graded_content(path: Path) -> bytes:
+    """A lesson without what Jupyter changes as it runs: outputs, counts, metadata, empty ends."""
+    if path.suffix == ".py":
+        return path.read_bytes()
+    cells = [{"cell_type": cell.kind, "source": cell.source} for cell in Lesson(path).cells]
+    while cells and not cells[-1]["source"].strip():
+        cells.pop()
+    return json.dumps({"cells": cells}, indent=1).encode()
 
 
 def _parse(source: str) -> ast.Module:

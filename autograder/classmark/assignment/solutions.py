@@ -13,6 +13,8 @@ from typing import Any, TypeVar
 
 from classmark.assignment.assignment import Assignment
 from classmark.assignment.config import error_at, suggestion
+from classmark.assignment.origins import is_generated
+from classmark.assignment.reference import read_reference
 from classmark.assignment.source import Source, syntax_error_in
 from classmark.errors import UserError
 
@@ -40,15 +42,6 @@ def mistake(question: str, *, hint: str) -> Callable[[F], F]:
     return mark
 
 
-def read_reference(assignment: Assignment) -> Source:
-    source = Source.read(assignment.solutions / "reference.py")
-    for name in assignment.automatic:
-        if not source.defining([name]):
-            problem = f"{name} is not defined in {source.path}. Define it there, or say "
-            raise assignment.error_at(problem + 'kind = "written" here.', "questions", name)
-    return source
-
-
 def raised_in(error: BaseException, folder: Path) -> UserError:
     """An exception from the instructor's code, as a slip at the last line of theirs it passed."""
     if isinstance(error, SyntaxError) and error.filename:
@@ -57,7 +50,7 @@ def raised_in(error: BaseException, folder: Path) -> UserError:
     if isinstance(error, FileNotFoundError):
         problem += '. List the file under `data` in assignment.toml, and open it as "data/NAME".'
     for frame in reversed(traceback.extract_tb(error.__traceback__)):
-        if Path(frame.filename).parent == folder:
+        if Path(frame.filename).parent == folder or is_generated(Path(frame.filename)):
             return error_at(Path(frame.filename), frame.lineno, problem)
     return error_at(folder, None, problem)
 
@@ -108,9 +101,9 @@ class Solutions:
 
     @cached_property
     def mistakes(self) -> list[Mistake]:
-        path = self.assignment.solutions / "mistakes.py"
-        if not path.is_file():
-            return []
+        return [found for path in self.assignment.mistake_files for found in self._mistakes(path)]
+
+    def _mistakes(self, path: Path) -> list[Mistake]:
         source = Source.read(path)
         values = vars(self.run(source)).values()
         mistakes = [m for v in values if isinstance(m := getattr(v, "__mistake__", 0), Mistake)]

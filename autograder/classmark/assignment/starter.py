@@ -7,6 +7,8 @@ from pathlib import Path
 from classmark.assignment.assignment import Assignment, Course
 from classmark.errors import UserError
 from classmark.files import write_whole
+from classmark.notebooks.percent import read_percent
+from classmark.notebooks.writing import write_notebook
 
 _STARTER = Path(__file__).parents[1] / "starter"
 _FOLDERS = ("assignments", "solutions")
@@ -16,21 +18,36 @@ _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 
 def create_assignment(course: Course, name: str) -> Assignment:
     _refuse_name(course, name)
-    title = re.sub(r"[_-]+", " ", name).strip()
     made = []
     try:
         for part in _FOLDERS:
             (folder := course.root / part / name).mkdir(parents=True)
             made.append(folder)
             for path in (_STARTER / part).glob("*.tmpl"):
-                text = path.read_text(encoding="utf-8")
-                text = text.replace("@TITLE@", title[0].upper() + title[1:])
-                write_whole(folder / path.stem, text.encode())
+                write_whole(folder / path.stem, _filled(path, name).encode())
     except BaseException:  # half an assignment would keep its name taken
         for folder in made:
             shutil.rmtree(folder)
         raise
     return course.assignment(name)
+
+
+def create_notebook(course: Course, name: str) -> Assignment:
+    _refuse_name(course, name)
+    cells = read_percent(_filled(_STARTER / "notebook/notebook.py.tmpl", name))
+    content = write_notebook((cell._replace(id="", metadata=None) for cell in cells), name)
+    (folder := course.root / "assignments" / name).mkdir(parents=True)
+    try:
+        write_whole(folder / f"{name}.ipynb", content)
+    except BaseException:
+        shutil.rmtree(folder)
+        raise
+    return course.assignment(name)
+
+
+def _filled(template: Path, name: str) -> str:
+    title = re.sub(r"[_-]+", " ", name).strip()
+    return template.read_text(encoding="utf-8").replace("@TITLE@", title[0].upper() + title[1:])
 
 
 def _refuse_name(course: Course, name: str) -> None:

@@ -9,8 +9,10 @@ from functools import cached_property
 from classmark.assignment.assignment import Assignment
 from classmark.assignment.config import suggestion
 from classmark.assignment.lesson import Lesson
-from classmark.assignment.solutions import read_reference
+from classmark.assignment.reference import read_reference, starters_of
 from classmark.assignment.source import Source
+from classmark.assignment.starter_code import Starter
+from classmark.assignment.waiting import Waiting
 from classmark.notebooks.answers import AnswerFinder, QuestionPlace, wording_record
 from classmark.notebooks.cells import Cell, Notebook
 from classmark.notebooks.writing import write_notebook
@@ -67,6 +69,10 @@ def answer_id(question: str) -> str:
     return f"answer-{question}"[:64]
 
 
+def exercise_id(number: int) -> str:
+    return f"exercise-{number + 1}"
+
+
 def answer_label(question: str) -> str:
     """Visible, so that the answer is found even if its cell loses its id."""
     return f"**Your answer** (`{question}`):"
@@ -75,21 +81,28 @@ def answer_label(question: str) -> str:
 class Template:
     def __init__(self, assignment: Assignment) -> None:
         self.assignment = assignment
-        self.reference = read_reference(assignment)
+        self.reference, notebook = read_reference(assignment), assignment.notebook
         self.prompts: dict[str, str] = {}
-        self.lesson = Lesson(assignment.lesson_path)
+        self.lesson = notebook.lesson if notebook else Lesson(assignment.lesson_path)
+        self.starters: dict[int, Starter] = dict(notebook.starters) if notebook else {}
         self.asked_in: dict[int, str] = {}  # by the number of the lesson's cell
         self.cells = self._assemble()
 
     def _assemble(self) -> list[Cell]:
         assignment = self.assignment
         cells: list[Cell] = []
-        placed = self.asked_in.values()
+        placed, waiting = self.asked_in.values(), Waiting()
+        starters = starters_of(assignment, self.reference)
         for number, cell in enumerate(self.lesson.cells):
             marker = _MARKER.match(cell.source.strip()) if cell.kind == "code" else None
             if marker is None:
-                if cell.source.strip():
-                    cells.append(cell._replace(id=f"lesson-{number + 1}"))
+                if starter := self.starters.get(number):
+                    cells.append(Cell("code", waiting.guard(*starter), exercise_id(number)))
+                elif cell.source.strip():
+                    # In one notebook, a blank line is left where a marker was.
+                    text = cell.source.lstrip("\n") if assignment.notebook else cell.source
+                    text = waiting.guard(text) if cell.kind == "code" else text
+                    cells.append(cell._replace(source=text, id=f"lesson-{number + 1}"))
                 continue
             name = marker[1]
             if marker[0] != cell.source.strip():
@@ -109,7 +122,9 @@ class Template:
             self.asked_in[number] = name
             question = assignment.questions[name]
             if question.kind != "written":
-                cells.append(Cell("code", self.reference.stub(name, question), answer_id(name)))
+                self.starters[number] = starters[name]
+                cells.append(Cell("code", waiting.guard(*starters[name]), answer_id(name)))
+                waiting.names.add(name)
                 cells.append(Cell("code", f'grader.check("{name}")', f"check-{name}"[:64]))
             elif cells and cells[-1].kind == "markdown":
                 self.prompts[name] = cells[-1].source
@@ -173,10 +188,13 @@ class Template:
         return next((n for n in self.assignment.questions if answer_id(n) == cell.id), "")
 
     def filled(self, answers: Mapping[str, str]) -> list[Cell]:
-        """The cells, with these answers (code, or Markdown for written questions) typed in."""
+        """The cells, with these answers (code, or Markdown for written questions) typed in.
+
+        An exercise, which has no name, goes by the id of its cell.
+        """
         cells = []
         for cell in self.cells:
-            if (name := self.question_of(cell)) in answers:
+            if (name := self.question_of(cell) or cell.id) in answers:
                 text = answers[name]
                 cell = cell._replace(
                     source=text if cell.kind == "code" else self._written(name, text)
@@ -193,7 +211,13 @@ class Template:
 
     def solution(self) -> bytes:
         written = {name: self.assignment.questions[name].answer for name in self.prompts}
-        return self.notebook(self.answers(self.reference) | written)
+        if not (notebook := self.assignment.notebook):
+            return self.notebook(self.answers(self.reference) | written)
+        solved = {
+            part.marker.name or exercise_id(part.number): part.text.strip("\n")
+            for part in notebook.answers
+        }
+        return self.notebook(solved | written)
 
     def written_answers(self, notebook: Notebook) -> tuple[tuple[WrittenAnswer, ...], list[Note]]:
         """The answers, and notes on those that are missing or were typed in an odd place."""
@@ -211,7 +235,7 @@ class Template:
         definition = re.compile(rf"(?m)^(?:(?:def|class) +(?:{names})\b|(?:{names}) *=)")
 
         def is_lesson(cell: Cell) -> bool:
-            if cell.id in ids or cell.id.startswith(("lesson-", "answer-")):
+            if cell.id in ids or cell.id.startswith(("lesson-", "answer-", "exercise-")):
                 return True
             return cell.kind == "code" and bool(definition.search(cell.source))
 

@@ -97,7 +97,9 @@ def make_parser() -> argparse.ArgumentParser:
     add("--diff", action="store_true", help="only show what would change, line by line")
     add("--merged", action="store_true", help="keep your edited files, and renew the rest")
 
-    command("new", "add a small working assignment to edit").add_argument("name", metavar="NAME")
+    add = command("new", "add a small working assignment to edit").add_argument
+    add("name", metavar="NAME")
+    add("--notebook", action="store_true", help="write it as one notebook, not a folder of files")
 
     add = command(
         "build", "make student.zip, autograder.zip and solution.ipynb", "names"

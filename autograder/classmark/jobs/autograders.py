@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from classmark.assignment.assignment import Assignment, Course
+from classmark.assignment.assignment import Assignment, Course, is_assignment
 from classmark.errors import Refused, UserError
 from classmark.grading.autograder import Autograder
 from classmark.grading.native.autograder import NativeAutograder
@@ -29,7 +29,7 @@ def open_autograder(name_or_zip: str | Path, python: str | None = None) -> Itera
 
 def find_assignment(path: Path) -> Assignment:
     """By its folder, or by its name in the course that we are in."""
-    is_folder = (path / "assignment.toml").is_file()
+    is_folder = is_assignment(path.resolve())
     name = path.resolve().name if is_folder else path.name
     return Course.find(path if is_folder else Path()).assignment(name)
 

@@ -11,7 +11,7 @@ from classmark.grading.native.autograder import NativeAutograder
 from classmark.grading.native.scorer import NativeScorer
 from classmark.release.bundle import SCRIPTS, bundle_files
 from classmark.release.guards import check_guards
-from classmark.release.leaks import refuse_leaks
+from classmark.release.leaks import refuse_foreign_marks, refuse_leaks
 from classmark.release.needs import check_needs
 from classmark.release.student import student_files
 from classmark.release.zipping import make_zip
@@ -22,11 +22,12 @@ from classmark.sandbox.client import CannotConfine, Sandbox
 def build(assignment: Assignment, out: Path) -> Path:
     """Write student.zip, autograder.zip and solution.ipynb to `out/NAME`, and return that."""
     autograder = NativeAutograder(assignment)
+    refuse_foreign_marks(autograder.template)
     bundle = bundle_files(assignment)
     with closing(NativeScorer(autograder.template)) as scorer:
         template = scorer.template
-        check_guards(assignment, template.lesson, template.asked_in, template.reference)
-        check_needs(assignment, template.lesson)
+        check_guards(template)
+        check_needs(template)
         for check in scorer.faults:
             raise scorer.checks.why_reference_fails(check)
         handed_out = student_files(template, scorer.checks)

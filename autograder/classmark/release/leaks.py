@@ -4,9 +4,13 @@ import ast
 import contextlib
 import re
 from collections.abc import Iterator, Mapping
+from itertools import groupby
 from pathlib import Path
 
 from classmark.assignment.config import error_at
+from classmark.assignment.foreign_marks import foreign_mark_in
+from classmark.assignment.lesson import Lesson
+from classmark.assignment.origins import origin_of
 from classmark.assignment.source import Source
 from classmark.assignment.template import Template
 from classmark.errors import Refused, UserError
@@ -16,6 +20,7 @@ from classmark.notebooks.reading import read_notebook
 # Shorter code, such as `return X @ w`, turns up in honest lessons.
 MIN_SOLUTION = 24
 MIN_LINE = 45
+_CODE_AND_TEXT = (".py", ".pyx", ".md", ".qmd", ".Rmd", ".txt", ".sql", ".sh")
 
 
 def _squeeze(text: str) -> str:
@@ -34,19 +39,56 @@ def _statements(source: Source, nodes: list[ast.stmt]) -> list[tuple[int, str]]:
     ]
 
 
-def _secrets(template: Template) -> Iterator[tuple[Path, int | None, str, str]]:
-    assignment, reference = template.assignment, template.reference
-    for piece in reference.defining(assignment.automatic):
-        functions = [n for n in ast.walk(piece.node) if isinstance(n, ast.FunctionDef)]
-        bodies = [f.body for f in functions if f.name != "__init__"]
-        for body in bodies if isinstance(piece.node, Definition) else [[piece.node]]:
-            statements = _statements(reference, body)
+def _withheld_runs(source: Source, body: list[ast.stmt]) -> Iterator[list[ast.stmt]]:
+    """Each row of statements that students are to write."""
+    for is_given, run in groupby(body, lambda node: node.lineno in source.given):
+        nodes = list(run)
+        plain = [n for n in nodes if not isinstance(n, Definition | ast.Import | ast.ImportFrom)]
+        if plain and not is_given:
+            yield plain
+        for node in nodes:
+            if isinstance(node, Definition) and not is_given:
+                functions = (n for n in ast.walk(node) if isinstance(n, ast.FunctionDef))
+                yield from (f.body for f in functions if f.name != "__init__")
+            elif is_given:
+                for field in ("body", "orelse", "finalbody"):
+                    yield from _withheld_runs(source, getattr(node, field, []))
+                for clause in (*getattr(node, "handlers", ()), *getattr(node, "cases", ())):
+                    yield from _withheld_runs(source, clause.body)
+
+
+def _solutions(template: Template) -> Iterator[tuple[int, str, str]]:
+    reference = template.reference
+    answers = reference.defining(template.assignment.automatic)
+    for piece in reference.pieces:
+        lines = range(piece.node.lineno, (piece.node.end_lineno or 0) + 1)
+        if piece not in answers and reference.withheld.isdisjoint(lines):
+            continue
+        for run in _withheld_runs(reference, [piece.node]):
+            statements = _statements(reference, run)
             whole = "".join(text for _, text in statements)
-            if len(whole) >= MIN_SOLUTION:
-                yield reference.path, statements[0][0], "solution", whole
+            if len(whole) >= (MIN_SOLUTION if piece in answers else MIN_LINE):
+                yield statements[0][0], "solution", whole
             for line, text in statements:
                 if len(text) >= MIN_LINE:
-                    yield reference.path, line, "line of the solution", text
+                    yield line, "line of the solution", text
+
+
+def _given_lines(template: Template) -> Iterator[str]:
+    """What the author left unmarked in answers. It is read from them, not from the starters."""
+    if notebook := template.assignment.notebook:
+        for solution in (part.solution for part in notebook.answers):
+            yield from (t for n, t in enumerate(solution.lines, 1) if n not in solution.withheld)
+    else:
+        yield from (template.reference.lines[n - 1] for n in sorted(template.reference.given))
+
+
+def _secrets(template: Template) -> Iterator[tuple[Path, int | None, str, str]]:
+    assignment, reference = template.assignment, template.reference
+    given = _squeeze("\n".join(_given_lines(template)))
+    for line, what, secret in _solutions(template):
+        if secret not in given:  # as when a given method has the same step as a blank
+            yield reference.path, line, what, secret
     for path in assignment.check_files:
         if not path.name.startswith("test_public"):
             source = Source.read(path)
@@ -60,6 +102,27 @@ def _secrets(template: Template) -> Iterator[tuple[Path, int | None, str, str]]:
             yield assignment.config_path, None, f"model answer to {name}", answer
     if len(seed := _squeeze(assignment.course.seed)) >= 16:
         yield assignment.course.root / "course.toml", None, "secret seed", seed
+
+
+def refuse_foreign_marks(template: Template) -> None:
+    assignment, lesson = template.assignment, template.lesson
+    for number, cell in enumerate(lesson.cells):
+        if starter := template.starters.get(number):
+            if found := foreign_mark_in(starter.text):
+                raise lesson.error_at(number, 1, found[1])
+        elif cell.source and number not in template.asked_in:
+            lesson.refuse_foreign_marks(number)
+    files = [assignment.stored("files", name) for name in assignment.config.files]
+    files += [assignment.folder / "data" / name for name in assignment.config.data]
+    for path in [*assignment.public_check_files, *filter(Path.is_file, files)]:
+        if path.suffix == ".ipynb":
+            other = Lesson(path)
+            for number in range(len(other.cells)):
+                other.refuse_foreign_marks(number)
+        elif path.suffix in _CODE_AND_TEXT and (
+            found := foreign_mark_in(path.read_text(encoding="utf-8-sig", errors="replace"))
+        ):
+            raise error_at(path, *found)
 
 
 def refuse_leaks(template: Template, files: Mapping[str, bytes]) -> None:
@@ -80,7 +143,8 @@ def _leak(
     template: Template, name: str, path: Path, line: int | None, what: str, secret: str
 ) -> UserError:
     """Point at the copy, where it is in the lesson, and otherwise at the original."""
-    origin = f"{path.name}:{line}" if line else path.name
+    origin = origin_of(path, line)
+    origin = origin._replace(path=Path(origin.path.name))
     for number, cell in enumerate(template.lesson.cells):
         if secret in _forms(cell.source):
             lines = cell.source.split("\n")

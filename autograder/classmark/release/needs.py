@@ -13,9 +13,10 @@ from packaging.utils import canonicalize_name
 
 from classmark.assignment.assignment import Assignment
 from classmark.assignment.config import error_at
-from classmark.assignment.lesson import Lesson
 from classmark.assignment.source import Source
+from classmark.assignment.template import Template
 from classmark.errors import UserError
+from classmark.notebooks.effects import as_python
 
 _ALWAYS = {"IPython", "coursekit", "google", "matplotlib", "mpl_toolkits", "numpy", "otter"}
 _ALWAYS |= {"pandas", "pytest", *sys.stdlib_module_names}
@@ -24,15 +25,20 @@ _PICTURE = re.compile(r"""(?:!\[[^\]]*\]\(|<img [^>]*src=["'])([^\s:()"'<>]+)[\s
 _distributions = cache(metadata.packages_distributions)
 
 
-def check_needs(assignment: Assignment, lesson: Lesson) -> None:
+def check_needs(template: Template) -> None:
+    assignment, lesson = template.assignment, template.lesson
     trees: list[tuple[ast.AST, Callable[[int, str], UserError]]] = [
         (tree, partial(lesson.error_at, number)) for number, tree in lesson.code()
     ]
+    for number, starter in template.starters.items():
+        for node in ast.walk(tree := ast.parse(as_python(starter.text))):
+            vars(node)["lineno"] = 1  # a starter's lines are not those that its author wrote
+        trees.append((tree, partial(lesson.error_at, number)))
     modules = [assignment.folder / n for n in assignment.config.files if n.endswith(".py")]
-    for path in [*sorted(assignment.folder.glob("test_public*.py")), *modules]:
+    for path in [*assignment.public_check_files, *modules]:
         trees.append((ast.parse(Source.read(path).text), partial(error_at, path)))
-    for tree, complain in trees:
-        for line, problem in _problems(assignment, tree):
+    for code, complain in trees:
+        for line, problem in _problems(assignment, code):
             raise complain(line, problem)
     for number, cell in enumerate(lesson.cells):
         prose = re.sub(r"`[^`\n]*`", "", cell.source) if cell.kind == "markdown" else ""

@@ -72,7 +72,7 @@ def student_files(template: Template, checks: Checks) -> dict[str, bytes]:
     files = {name: text.encode() for name, text in texts.items()}
     for path in Path(kit.__file__).parent.glob("*.py"):
         files[f"coursekit/{path.name}"] = path.read_bytes()
-    for path in assignment.folder.glob("test_public*.py"):
+    for path in assignment.public_check_files:
         files[f"coursekit/checks/{path.name}"] = path.read_bytes()
     files[f"{assignment.name}.ipynb"] = template.notebook()
     for name in sorted(files.keys() & assignment.handouts.keys()):

@@ -58,7 +58,7 @@ class Equivalents(NamedTuple):
 
 
 def equivalents_path(assignment: Assignment) -> Path:
-    return assignment.solutions / "equivalent.toml"
+    return (assignment.folder if assignment.notebook else assignment.solutions) / "equivalent.toml"
 
 
 def key_of(mutant: Mutant) -> MutantKey:

@@ -4,14 +4,19 @@ import ast
 import math
 import time
 from collections import defaultdict
+from collections.abc import Collection, Iterator
 from functools import lru_cache
+from pathlib import Path
 from textwrap import indent
 from typing import Any, NamedTuple
 
 from classmark.assignment.assignment import Assignment
 from classmark.assignment.checks import Checks
+from classmark.assignment.one_notebook.unfolding import OneNotebook
+from classmark.assignment.origins import with_origins
 from classmark.assignment.source import Source
 from classmark.kit.outcome import Outcome
+from classmark.notebooks.effects import as_python
 from classmark.notebooks.names import Definition
 from classmark.reports.wording import counted
 from classmark.verify.findings import Finding, name_of, place
@@ -50,7 +55,7 @@ def verify_fairness(checks: Checks, seeds: int, jobs: int | None) -> Finding:
         numbers = {number for number, _, _ in found}
         own = ", the course's own included" if 0 in numbers else ""
         head = f"{check} fails {who} under {counted(len(numbers), 'seed')}{own}:"
-        finding.problems.append(f"{head}\n{indent(found[0][2].strip(), '  ')}")
+        finding.problems.append(f"{head}\n{indent(with_origins(found[0][2]).strip(), '  ')}")
     if len(failures) > _MOST_SHOWN:
         finding.problems.append(f"... and {counted(len(failures) - _MOST_SHOWN, 'more check')}.")
 
@@ -70,12 +75,14 @@ def verify_fairness(checks: Checks, seeds: int, jobs: int | None) -> Finding:
 def _missing_solutions(checks: Checks, others: list[Source]) -> list[str]:
     assignment = checks.assignment
     coded = [name for name in assignment.automatic if name not in assignment.variables]
+    if assignment.notebook:
+        return list(_missing_cells(checks, assignment.notebook, coded))
     problems = []
-    seen = {_shape(checks.solutions.source): "reference.py"}
+    seen = {_shape(checks.solutions.source.text): "reference.py"}
     for source in others:
         where = place(checks, source.path)
         modules = {m.partition(".")[0] for p in source.pieces for m in p.names.modules}
-        twin = seen.setdefault(_shape(source), source.path.name)
+        twin = seen.setdefault(_shape(source.text), source.path.name)
         if lacking := [name for name in coded if not source.defining([name])]:
             problems.append(f"{where} does not define {', '.join(lacking)}.")
         elif "reference" in modules:
@@ -90,9 +97,35 @@ def _missing_solutions(checks: Checks, others: list[Source]) -> list[str]:
     return problems
 
 
-def _shape(source: Source) -> str:
+def _missing_cells(checks: Checks, notebook: OneNotebook, coded: list[str]) -> Iterator[str]:
+    for answer in (part for part in notebook.answers if part.marker.name in coded):
+        shapes = {_shape(as_python(answer.text))}
+        for path, other in notebook.others.items():
+            if other.question == answer.question:
+                if (shape := _shape(as_python(other.text))) in shapes:
+                    yield f"{_label(checks, path)} repeats a solution above. Write it another way."
+                shapes.add(shape)
+        if len(shapes) < 3:
+            yield (
+                f"{answer.question} needs two `# correct` cells, each written differently: "
+                "say, one with plain loops and one with another formula."
+            )
+
+
+def _label(checks: Checks, path: Path) -> str:
+    if not (notebook := checks.assignment.notebook):
+        return path.name
+    if path not in notebook.others:
+        return "the reference"
+    origin = notebook.lesson.origin(notebook.others[path].number, 1)
+    return (
+        f"the answer in cell {origin.cell}" if origin.cell else f"the answer at line {origin.line}"
+    )
+
+
+def _shape(code: str) -> str:
     """The code without its comments, docstrings and layout."""
-    tree = ast.parse(source.text)
+    tree = ast.parse(code)
     for node in ast.walk(tree):
         if isinstance(node, Definition | ast.Module) and ast.get_docstring(node) is not None:
             del node.body[0]
@@ -100,20 +133,28 @@ def _shape(source: Source) -> str:
 
 
 @lru_cache(maxsize=1)
-def _namespaces(checks: Checks) -> dict[str, dict[str, Any]]:
-    found = {"reference.py": checks.solutions.reference}
+def _namespaces(checks: Checks) -> dict[str, tuple[dict[str, Any], Collection[str]]]:
+    """Each solution's names, and the questions that it answers."""
+    solutions, notebook = checks.solutions, checks.assignment.notebook
+    found: dict[str, tuple[dict[str, Any], Collection[str]]] = {
+        _label(checks, solutions.source.path): (solutions.reference, solutions.reference)
+    }
     for source in correct_sources(checks.assignment):
-        found[source.path.name] = vars(checks.solutions.run(source))
+        own, label = vars(solutions.run(source)), _label(checks, source.path)
+        if notebook:  # a cell answers one question, whose checks may also call on others
+            found[label] = solutions.reference | own, [notebook.others[source.path].question]
+        else:
+            found[label] = own, own
     return found
 
 
 def _round(checks: Checks, number: int) -> _Round:
     seed = f"verify {number}" if number else None
     failures, slowest = [], (0.0, "")
-    for solution, namespace in _namespaces(checks).items():
+    for solution, (namespace, questions) in _namespaces(checks).items():
         student = _Timed(checks, namespace)
         for question, its_checks in checks.by_question.items():
-            if question not in namespace:
+            if question not in questions:
                 continue
             for check in its_checks:
                 if check.hidden or not number:  # no seed changes a public check

@@ -6,6 +6,7 @@ from pathlib import Path
 from textwrap import indent
 
 from classmark.assignment.checks import Checks
+from classmark.assignment.origins import origin_of
 from classmark.kit.outcome import Outcome
 from classmark.kit.subject import Verdict
 from classmark.kit.suite import Check
@@ -30,8 +31,8 @@ class Finding:
 
 
 def place(checks: Checks, path: Path, line: int | None = None) -> str:
-    name = path.relative_to(checks.assignment.course.root).as_posix()
-    return f"{name}:{line}" if line else name
+    origin = origin_of(path, line)
+    return str(origin._replace(path=origin.path.relative_to(checks.assignment.course.root)))
 
 
 def name_of(checks: Checks, check: Check) -> str:

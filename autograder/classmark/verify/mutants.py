@@ -67,7 +67,7 @@ def mutants_of(assignment: Assignment, source: Source) -> list[Mutant]:
         choices = assignment.automatic[owner].choices if owner in answers else ()
         codes = {ast.unparse(piece.node)}
         for line, was, becomes, code in _choices(piece, owner, choices) or _changes(piece):
-            if code not in codes:
+            if code not in codes and line not in source.given:
                 codes.add(code)
                 seen[key := (owner, was, becomes)] += 1
                 mutants.append(Mutant(*key, seen[key], line, number, code, questions))

@@ -1,6 +1,11 @@
 """Doing nothing earns nothing, and copying the public examples earns little."""
 
+import ast
+
 from classmark.assignment.checks import Checks
+from classmark.assignment.reference import starters_of
+from classmark.notebooks.effects import as_python
+from classmark.notebooks.names import Definition
 from classmark.verify.findings import Finding, name_of, passed
 from classmark.verify.hardcoding import best_hard_coding
 
@@ -10,8 +15,12 @@ MOST_FOR_HARD_CODING = 0.25 + 1e-9  # shares of points are rounded
 def verify_template(checks: Checks) -> Finding:
     solutions = checks.solutions
     namespace = dict(solutions.reference)  # a signature may need the reference's imports
-    for name, question in checks.assignment.automatic.items():
-        exec(solutions.source.stub(name, question), namespace)
+    for name, starter in starters_of(checks.assignment, solutions.source).items():
+        namespace[name] = ...
+        if name not in checks.assignment.variables:  # the grader runs no untouched variable
+            body = ast.parse(as_python(starter.text)).body
+            definitions: list[ast.stmt] = [n for n in body if isinstance(n, Definition)]
+            exec(compile(ast.Module(definitions, []), "<starter>", "exec"), namespace)
     free = [
         c for q in checks.by_question for c in passed(checks, q, checks.run_local(q, namespace))
     ]
