@@ -3,6 +3,7 @@
 import ast
 
 from classmark.assignment.template import Template
+from classmark.assignment.waiting import has_blank
 from classmark.execution.preloading import Preloads
 from classmark.execution.steps import imports_of, modules_among
 from classmark.notebooks.statements import Statement, split_leniently
@@ -16,11 +17,18 @@ class LessonCode:
         self.sources = {cell.source for cell in template.cells}
         self.stubs: dict[str, Statement] = {}  # in the order in which the lesson asks them
         given: list[Statement] = []
-        for cell in template.cells:
-            if cell.kind == "code" and (name := template.question_of(cell)):
-                self.stubs[name] = split_leniently(cell.source)[0]
-            elif cell.kind == "code":
-                given += split_leniently(cell.source)
+        self._starters: set[tuple[str, ...]] = set()
+        self._blanks: set[str] = set()
+        for cell in (cell for cell in template.cells if cell.kind == "code"):
+            statements, name = split_leniently(cell.source), template.question_of(cell)
+            if name:
+                setting = [s for s in statements if name in s.names.binds]
+                self.stubs[name] = (setting or statements)[-1]
+            if name or cell.id.startswith("exercise-"):
+                self._starters.add(tuple(map(_shape, statements)))
+                self._blanks |= {_shape(s) for s in statements if any(map(has_blank, s.nodes))}
+            else:
+                given += statements
         self.texts = {statement.text for statement in given}
         self.setup = [s for s in given if not needs_answers(s) and "grader" not in s.names.reads]
         self.local_modules = modules_among(assignment.handouts)
@@ -29,14 +37,31 @@ class LessonCode:
         self.preloads = Preloads(assignment.config.packages, own_imports)
         self.reference_modules = self.preloads.serving(imports_of(reference, self.local_modules))
 
+    def is_untouched_starter(self, cell: list[Statement]) -> bool:
+        """Whether a cell is still an answer's given lines and blanks, and nothing more."""
+        may_be = len(cell) in map(len, self._starters) and any(map(self._has_its_blanks, cell))
+        return may_be and tuple(map(_shape, cell)) in self._starters
+
+    def _has_its_blanks(self, statement: Statement) -> bool:
+        may_have = "..." in statement.text or "NotImplementedError" in statement.text
+        return may_have and _shape(statement) in self._blanks
+
     def is_untouched_stub(self, statement: Statement) -> bool:
         """Its docstring may differ, but a new base class or decorator may be all that it takes."""
-        return any(
+        return self._has_its_blanks(statement) or any(
             does_nothing_yet(node) and _trimmings(node) == _trimmings(self.stubs[name].nodes[0])
             for name in statement.names.binds & self.questions
             for node in statement.nodes
             if len(statement.nodes) == 1
         )
+
+
+def _shape(statement: Statement) -> str:
+    """The code, whatever its comments and layout."""
+    try:
+        return "".join(map(ast.dump, statement.nodes))
+    except (RecursionError, ValueError):  # too deep, or a number too long to write
+        return statement.text
 
 
 def _trimmings(node: ast.stmt) -> list[str]:

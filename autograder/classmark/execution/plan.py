@@ -50,25 +50,33 @@ class Plan:
         self.stubs: list[Step] = []
         self.written: list[Step] = []  # all but the stubs that would replace an answer
         bound: set[str] = set(lesson.variables)
+        given: set[Step] = set()  # the given lines of starters that nobody has worked on
         executed = count(1).__next__
         for number, cell in enumerate(without_idle_autoreload(notebook.cells), 1):
             if cell.kind == "code":
                 self.cells[number] = cell.source
                 statements = split_leniently(cell.source)
                 prompt = executed() if cell.source.strip() else 0
+                is_untouched = lesson.is_untouched_starter(statements)
                 for step in steps_of(number, statements, self._position, prompt):
-                    if not lesson.is_untouched_stub(step.statement):
-                        bound |= step.names.binds | step.names.changes
-                    else:
+                    if lesson.is_untouched_stub(step.statement):
                         self.stubs.append(step)
                         if ANY_NAME in bound or step.names.binds & bound:
                             continue
+                    elif not is_untouched:
+                        bound |= step.names.binds | step.names.changes
+                    elif step.names.binds & lesson.questions:  # a given line is no answer
+                        self.stubs.append(step)
+                        continue
+                    else:
+                        given.add(step)
                     self.written.append(step)
         if len(self.written) > MAX_STATEMENTS:
             raise Refused(f"the notebook has more than {MAX_STATEMENTS:,} statements")
         stubs = set(self.stubs)
+        given |= stubs
         self.own = [
-            s for s in self.written if s.statement.text not in lesson.texts and s not in stubs
+            s for s in self.written if s.statement.text not in lesson.texts and s not in given
         ]
         present = {step.statement.text for step in self.written}
         self.lost = {step for step in spare if step.statement.text not in present}

@@ -43,7 +43,7 @@ class NativeAutograder:
             assignment.handouts,
             assignment.config.limits.memory_mb,
             confined,
-            (*map(str, own), *secrets),
+            (*map(str, own), str(assignment.solutions), *secrets),
             packages=lesson.preloads.packages,
             usual_modules=lesson.reference_modules,
         )

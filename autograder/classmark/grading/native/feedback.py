@@ -3,6 +3,7 @@
 import hashlib
 
 from classmark.assignment.hints import Hints
+from classmark.assignment.origins import with_origins
 from classmark.execution.budget import Limit
 from classmark.grading.native.checking import CHECK_IS_BROKEN, MOST_PATIENCE, CheckedAnswer
 from classmark.grading.native.examples import Examples
@@ -67,7 +68,7 @@ class Feedback:
         elif not check.hidden and verdict.message.startswith(f"{check.question}("):
             call = verdict.message.partition("\n")[0]
             message = f"{call}\n{message}"
-        staff = "" if verdict.message == message else clip(verdict.message, 4000)
+        staff = "" if verdict.message == message else clip(with_origins(verdict.message), 4000)
         points = round(self.checks.points[check], 6)
         return CheckResult(check.title, check.hidden, points, verdict.outcome, message, staff)
 
