@@ -1,9 +1,9 @@
 """Makes `pytest assignments/NAME` run the checks on the reference, or on a notebook.
 
-pytest loads this in every project, so it does nothing until it meets an assignment.toml.
+pytest loads this in every project, so it does nothing until it meets an assignment.
 """
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -26,11 +26,29 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
 
 
-def _open(node: pytest.Item | pytest.Collector) -> "tuple[CheckSetup, Exchange] | None":
-    folder, config = node.path.parent, node.config
+class _NotebookChecks(pytest.File):
+    """The checks of an assignment that is one notebook."""
+
+    def collect(self) -> Iterator[pytest.Module]:
+        for path in _open(self.path.parent, self.config)[0].assignment.check_files:
+            nodeid = f"{self.nodeid}::{path.stem.removeprefix('test_')}"
+            yield pytest.Module.from_parent(self, path=path, nodeid=nodeid)
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.File | None:
+    folder = file_path.parent
+    if file_path.stem != folder.name or not (folder.parent.parent / "course.toml").is_file():
+        return None
+    from classmark.assignment.assignment import notebook_in
+
+    is_whole = notebook_in(folder) == file_path
+    return _NotebookChecks.from_parent(parent, path=file_path) if is_whole else None
+
+
+def _open(folder: Path, config: pytest.Config) -> "tuple[CheckSetup, Exchange]":
     opened = config.stash.setdefault(_OPEN, {})
-    if folder in opened or not (folder / "assignment.toml").is_file():
-        return opened.get(folder)
+    if folder in opened:
+        return opened[folder]
     from classmark.assignment.assignment import Course
     from classmark.assignment.checks import CheckSetup
     from classmark.errors import Refused, UserError
@@ -53,7 +71,7 @@ def _open(node: pytest.Item | pytest.Collector) -> "tuple[CheckSetup, Exchange] 
             )
     except (UserError, Refused) as error:
         pytest.exit(str(error), returncode=pytest.ExitCode.USAGE_ERROR)
-    opened[folder] = setup, student
+    opened[folder] = opened[assignment.checks_folder] = setup, student
     return opened[folder]
 
 
@@ -61,10 +79,23 @@ def _open(node: pytest.Item | pytest.Collector) -> "tuple[CheckSetup, Exchange] 
 def pytest_make_collect_report(
     collector: pytest.Collector,
 ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
-    if not isinstance(collector, pytest.Module) or not (opened := _open(collector)):
+    folder = collector.path.parent
+    if not isinstance(collector, pytest.Module) or not (folder / "assignment.toml").is_file():
         return (yield)
-    with opened[0].solutions.importable():
+    with _open(folder, collector.config)[0].solutions.importable():
         return (yield)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(
+    item: pytest.Item,
+) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    report = yield
+    if report.failed and item.getparent(_NotebookChecks):
+        from classmark.assignment.origins import with_origins
+
+        report.longrepr = with_origins(report.longreprtext)
+    return report
 
 
 @pytest.hookimpl(tryfirst=True)

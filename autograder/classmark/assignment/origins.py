@@ -4,12 +4,14 @@ A table lies beside each generated file, so any process that has the file's path
 """
 
 import json
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-_FRAME = re.compile(r'File "([^"\n]+)", line (\d+)')
+# As Python writes a place, and as pytest does.
+_FRAME = re.compile(r'(?m)File "([^"\n]+)", line (\d+)|^(.{1,500}\.py):(\d+)')
 # Advice names the files of the folder form. These are the same things in one notebook.
 _IN_A_NOTEBOOK = {
     "assignment.toml": "the `# settings` cell",
@@ -41,7 +43,7 @@ def write_generated(path: Path, lines: Sequence[tuple[str, Origin]]) -> None:
 
 
 def is_generated(path: Path) -> bool:
-    return bool(path.name) and _table(path).is_file()
+    return bool(path.name) and os.path.isfile(_table(path))  # which any text may be given to
 
 
 def origin_of(path: Path, line: int | None = None) -> Origin:
@@ -60,7 +62,7 @@ def in_notebook_terms(advice: str) -> str:
 
 def with_origins(traceback: str) -> str:
     def reword(frame: re.Match[str]) -> str:
-        path = Path(frame[1])
-        return str(origin_of(path, int(frame[2]))) if is_generated(path) else frame[0]
+        path, line = Path(frame[1] or frame[3]), int(frame[2] or frame[4])
+        return str(origin_of(path, line)) if is_generated(path) else frame[0]
 
     return _FRAME.sub(reword, traceback)

@@ -42,6 +42,15 @@ class LessonCode:
         may_be = len(cell) in map(len, self._starters) and any(map(self._has_its_blanks, cell))
         return may_be and tuple(map(_shape, cell)) in self._starters
 
+    def given_work(self, starter: list[Statement]) -> list[Statement]:
+        """The lines of an untouched starter that set or use its answer, and so are not run."""
+        asked = self.questions.intersection(name for s in starter for name in s.names.binds)
+        return [
+            s
+            for s in starter
+            if asked & s.names.reads or (asked & s.names.binds and not self.is_untouched_stub(s))
+        ]
+
     def _has_its_blanks(self, statement: Statement) -> bool:
         may_have = "..." in statement.text or "NotImplementedError" in statement.text
         return may_have and _shape(statement) in self._blanks

@@ -58,18 +58,19 @@ class Plan:
                 statements = split_leniently(cell.source)
                 prompt = executed() if cell.source.strip() else 0
                 is_untouched = lesson.is_untouched_starter(statements)
+                no_answers = lesson.given_work(statements) if is_untouched else []
                 for step in steps_of(number, statements, self._position, prompt):
+                    if step.statement in no_answers:
+                        self.stubs.append(step)
+                        continue
                     if lesson.is_untouched_stub(step.statement):
                         self.stubs.append(step)
                         if ANY_NAME in bound or step.names.binds & bound:
                             continue
-                    elif not is_untouched:
-                        bound |= step.names.binds | step.names.changes
-                    elif step.names.binds & lesson.questions:  # a given line is no answer
-                        self.stubs.append(step)
-                        continue
-                    else:
+                    elif is_untouched:
                         given.add(step)
+                    else:
+                        bound |= step.names.binds | step.names.changes
                     self.written.append(step)
         if len(self.written) > MAX_STATEMENTS:
             raise Refused(f"the notebook has more than {MAX_STATEMENTS:,} statements")
