@@ -41,6 +41,11 @@ class MarkedSolution:
         self.blanks = marked or [Blank(1, len(self.lines))]
         self.withheld = {number for blank in self.blanks for number in blank.lines}
 
+    @property
+    def given(self) -> str:
+        """The code with its blanks left empty, so that the other lines keep their numbers."""
+        return "\n".join("" if n in self.withheld else t for n, t in enumerate(self.lines, 1))
+
     def starter(self, wanted: Set[str], choices: Mapping[str, tuple[str, ...]]) -> Starter:
         """Of the names that a blank defines, students see those in `wanted` or in given lines."""
         given = {n: line for n, line in enumerate(self.lines, 1) if n not in self.withheld}

@@ -11,9 +11,10 @@ from classmark.grading.native.autograder import NativeAutograder
 from classmark.grading.native.scorer import NativeScorer
 from classmark.release.bundle import SCRIPTS, bundle_files
 from classmark.release.guards import check_guards
-from classmark.release.leaks import refuse_foreign_marks, refuse_leaks
+from classmark.release.leaks import refuse_leaks
 from classmark.release.needs import check_needs
 from classmark.release.student import student_files
+from classmark.release.unconverted import refuse_foreign_marks
 from classmark.release.zipping import make_zip
 from classmark.reports.text import render_result
 from classmark.sandbox.client import CannotConfine, Sandbox

@@ -8,8 +8,6 @@ from itertools import groupby
 from pathlib import Path
 
 from classmark.assignment.config import error_at
-from classmark.assignment.foreign_marks import foreign_mark_in
-from classmark.assignment.lesson import Lesson
 from classmark.assignment.origins import origin_of
 from classmark.assignment.source import Source
 from classmark.assignment.template import Template
@@ -20,7 +18,6 @@ from classmark.notebooks.reading import read_notebook
 # Shorter code, such as `return X @ w`, turns up in honest lessons.
 MIN_SOLUTION = 24
 MIN_LINE = 45
-_CODE_AND_TEXT = (".py", ".pyx", ".md", ".qmd", ".Rmd", ".txt", ".sql", ".sh")
 
 
 def _squeeze(text: str) -> str:
@@ -77,8 +74,7 @@ def _solutions(template: Template) -> Iterator[tuple[int, str, str]]:
 def _given_lines(template: Template) -> Iterator[str]:
     """What the author left unmarked in answers. It is read from them, not from the starters."""
     if notebook := template.assignment.notebook:
-        for solution in (part.solution for part in notebook.answers):
-            yield from (t for n, t in enumerate(solution.lines, 1) if n not in solution.withheld)
+        yield from (part.solution.given for part in notebook.answers)
     else:
         yield from (template.reference.lines[n - 1] for n in sorted(template.reference.given))
 
@@ -102,27 +98,6 @@ def _secrets(template: Template) -> Iterator[tuple[Path, int | None, str, str]]:
             yield assignment.config_path, None, f"model answer to {name}", answer
     if len(seed := _squeeze(assignment.course.seed)) >= 16:
         yield assignment.course.root / "course.toml", None, "secret seed", seed
-
-
-def refuse_foreign_marks(template: Template) -> None:
-    assignment, lesson = template.assignment, template.lesson
-    for number, cell in enumerate(lesson.cells):
-        if starter := template.starters.get(number):
-            if found := foreign_mark_in(starter.text):
-                raise lesson.error_at(number, 1, found[1])
-        elif cell.source and number not in template.asked_in:
-            lesson.refuse_foreign_marks(number)
-    files = [assignment.stored("files", name) for name in assignment.config.files]
-    files += [assignment.folder / "data" / name for name in assignment.config.data]
-    for path in [*assignment.public_check_files, *filter(Path.is_file, files)]:
-        if path.suffix == ".ipynb":
-            other = Lesson(path)
-            for number in range(len(other.cells)):
-                other.refuse_foreign_marks(number)
-        elif path.suffix in _CODE_AND_TEXT and (
-            found := foreign_mark_in(path.read_text(encoding="utf-8-sig", errors="replace"))
-        ):
-            raise error_at(path, *found)
 
 
 def refuse_leaks(template: Template, files: Mapping[str, bytes]) -> None:

@@ -37,8 +37,8 @@ class OneNotebook:
         self.mistake_files: list[Path] = []
         self.folder = Path(tempfile.mkdtemp(prefix="classmark-notebook-")).resolve()
         weakref.finalize(self, _remove, self.folder, os.getpid())
-        self._refuse_unchecked()
         self._write("assignment.toml", settings_lines(self.parts, path.stem))
+        self._refuse_unchecked()
         program = Program(self.parts)
         self.starters = self._starters(program)
         reference = modules.reference_module(program)
