@@ -6,18 +6,35 @@ import subprocess
 import sys
 from pathlib import Path
 
+import nbformat
+
+from one_notebook import as_notebook, raw, run_all
+from one_notebook import text as prose
+
 PAGE = Path(__file__).parents[2] / "docs/tutorial.md"
 BLOCK = re.compile(r"(?ms)^(?:Save as `([^`\n]+)`:\n\n)?```(\w+)\n(.*?)^```$")
+CELLS = {"python": str, "markdown": prose, "toml": raw}
+
+
+def save_and_run(cells, path):
+    shown = run_all(notebook := as_notebook(cells), path.parent)
+    assert (shown.count("passed  "), shown.count("caught by  ")) == (5, 1), shown
+    nbformat.write(notebook, path)
 
 
 def test_the_tutorial_works_as_written(tmp_path):
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    folder, printed = tmp_path, ""
+    folder, printed, cells = tmp_path, "", []
     for file, language, text in BLOCK.findall(PAGE.read_text(encoding="utf-8")):
         if file:
             (folder / file).parent.mkdir(exist_ok=True)
             (folder / file).write_text(text, encoding="utf-8")
+        elif language in CELLS:
+            cells.append(CELLS[language](text.strip()))
         elif language == "sh":
+            if cells:
+                save_and_run(cells, folder / "assignments/clusters/clusters.ipynb")
+                cells = []
             done = subprocess.run(
                 ["sh", "-ec", f"{text}pwd"],
                 cwd=folder,
