@@ -12,7 +12,7 @@ import pytest
 
 if TYPE_CHECKING:
     from classmark.assignment.checks import CheckSetup
-    from classmark.kit.subject import Exchange
+    from classmark.kit.replies import Exchange
 
 _OPEN = pytest.StashKey[dict[Path, "tuple[CheckSetup, Exchange]"]]()
 
@@ -103,4 +103,6 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
     if opened := item.config.stash.get(_OPEN, {}).get(item.path.parent):
         from classmark.kit.fixtures import TRIAL, is_hidden
 
-        item.stash[TRIAL] = opened[0].trial(is_hidden(item), opened[1])
+        setup, student = opened
+        item.stash[TRIAL] = trial = setup.trial(is_hidden(item), student)
+        trial.begin(setup.terms_for_one_run(item.path, item.name))

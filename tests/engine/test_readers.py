@@ -14,8 +14,8 @@ from hypothesis.extra import numpy as arrays
 
 from classmark.errors import Refused
 from classmark.kit.outcome import Outcome
+from classmark.kit.replies import Problem, read_reply
 from classmark.kit.show import digest, show
-from classmark.kit.subject import Problem, read_reply
 from classmark.kit.wire import WireError, decode, encode
 from classmark.notebooks.cells import Cell
 from classmark.notebooks.reading import read_notebook

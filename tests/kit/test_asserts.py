@@ -2,10 +2,11 @@
 
 import pytest
 
+from classmark.kit.conversation import Conversation
 from classmark.kit.fixtures import Data, Trial
 from classmark.kit.outcome import Outcome
+from classmark.kit.replies import chosen
 from classmark.kit.responder import Responder
-from classmark.kit.subject import Conversation, chosen
 from classmark.kit.suite import collect
 
 CHECKS = """

@@ -1,8 +1,11 @@
 """An assignment's checks, collected once and ready to run against any code."""
 
 import contextlib
+import inspect
+import re
 import traceback
 import warnings
+from pathlib import Path
 from typing import Any
 
 from classmark.assignment.assignment import Assignment
@@ -12,19 +15,28 @@ from classmark.assignment.figures import read_figures
 from classmark.assignment.solutions import Solutions, raised_in
 from classmark.assignment.source import Source
 from classmark.errors import UserError
+from classmark.kit.conversation import Conversation, Terms
 from classmark.kit.fixtures import PUBLIC_SEED, Data, Trial
-from classmark.kit.responder import Responder
-from classmark.kit.subject import Conversation, Exchange, Failure, Verdict, chosen
+from classmark.kit.lending import BorderError
+from classmark.kit.replies import CallRequest, Exchange, Failure, Verdict, chosen
+from classmark.kit.responder import Responder, leaves_nothing
 from classmark.kit.suite import Check, CollectionError, collect
 
 _CACHE_BYTES = 64 << 20
 _CLOCKS = {"time", "timeit", "datetime", "resource", "cProfile", "profile", "psutil"}
-_FIXTURES = ["student", "reference", "expect", "rng", "data", "figure"]
+_FIXTURES = ["student", "reference", "expect", "rng", "data", "figure", "lend"]
 
 
 def error_in_check(check: Check, problem: str) -> UserError:
     line = check.item.function.__code__.co_firstlineno
     return error_at(check.item.path, line, f"{check.item.name} {problem}")
+
+
+def _lend_it(kind: str) -> str:
+    return (
+        f"The student's code gets a copy of the {kind}. To look at it afterwards, take the `lend` "
+        f"fixture, and write `model = lend({kind}(...))` before passing it."
+    )
 
 
 def _imports_a_clock(assignment: Assignment) -> bool:
@@ -49,7 +61,14 @@ class CheckSetup:
         self.solutions = Solutions(assignment)
         self.data = Data(self.solutions.folder / "data")
         self.figures = {n: (f.printed, f.tolerance) for n, f in read_figures(assignment).items()}
-        self._reference = self.local(self.solutions.reference)
+        # `student.NAME` is the value of these, and for any other name a function or class to call.
+        self.values = assignment.variables | {
+            name
+            for name, value in self.solutions.reference.items()
+            if not (callable(value) or inspect.ismodule(value) or name in assignment.questions)
+        }
+        self._collected: dict[Path, dict[str, Check]] = {}
+        self._terms: dict[Check, Terms] = {}
         self._replies: dict[bytes, bytes] = {}
         self._cached_bytes = 0
         self.may_measure_time = _imports_a_clock(assignment)
@@ -61,29 +80,54 @@ class CheckSetup:
         """Trusted code, called in this process through the same border as a student's."""
         responder = Responder(namespace)
 
-        def exchange(request: bytes) -> bytes:
+        def exchange(request: CallRequest) -> bytes:
             with contextlib.chdir(self.solutions.folder), warnings.catch_warnings(action="ignore"):
                 return responder.answer(request)
 
         return exchange
 
-    def reference(self, request: bytes) -> bytes:
-        """The reference's reply, worked out once for the whole class."""
-        if (reply := self._replies.get(request)) is None:
-            reply = self._reference(request)
-            stateless = b'{"object":' not in request + reply
-            if stateless and not self.may_measure_time and self._cached_bytes < _CACHE_BYTES:
-                self._replies[request] = reply
-                self._cached_bytes += len(request) + len(reply)
-        return reply
+    @property
+    def reference(self) -> Exchange:
+        """For one party to one trial. What leaves nothing behind is worked out only once."""
+        local = self.local(self.solutions.reference)
+        holds_nothing = True
+
+        def exchange(request: CallRequest) -> bytes:
+            nonlocal holds_nothing
+            message = request.message
+            if holds_nothing and (reply := self._replies.get(message)) is not None:
+                return reply
+            reply = local(request)
+            holds_nothing = holds_nothing and not request.call_back and leaves_nothing(reply)
+            if holds_nothing and not self.may_measure_time and self._cached_bytes < _CACHE_BYTES:
+                self._replies[message] = reply
+                self._cached_bytes += len(message) + len(reply)
+            return reply
+
+        return exchange
 
     def trial(self, hidden: bool, student: Exchange, seed: str | None = None) -> Trial:
-        values = self.assignment.variables, self.assignment.choices
+        values = self.values, self.assignment.choices
         if not hidden:
-            return Trial(Conversation(student, *values), None, PUBLIC_SEED, self.data)
+            return Trial(
+                Conversation(student, *values), None, PUBLIC_SEED, self.data, {}, self.terms
+            )
         seed = self.assignment.seed if seed is None else seed
         conversations = Conversation(student, *values), Conversation(self.reference, *values)
-        return Trial(*conversations, seed, self.data, self.figures)
+        return Trial(*conversations, seed, self.data, self.figures, self.terms)
+
+    def terms(self, check: Check) -> Terms:
+        if check not in self._terms:
+            self._terms[check] = check.learn_terms(self.trial(check.hidden, self.reference))
+        return self._terms[check]
+
+    def terms_for_one_run(self, file: Path, name: str) -> Terms:
+        """For plain pytest, which cannot run a check again."""
+        if file not in self._collected:
+            with self.solutions.importable():
+                self._collected[file] = {check.item.name: check for check in collect([file])}
+        check = self._collected[file][name]
+        return Terms(None, None) if check.looks_at_arguments else self.terms(check)
 
 
 class Checks(CheckSetup):
@@ -152,9 +196,32 @@ class Checks(CheckSetup):
     def run(self, check: Check, student: Exchange, seed: str | None = None) -> Verdict:
         return check.run(self.trial(check.hidden, student, seed))
 
+    def refuse_blind_checks(self) -> None:
+        """Those that would look at a copy, and so could never fail."""
+        for check in self.points:
+            if re.search(r"shares?_memory|data_ptr", inspect.getsource(check.item.function)):
+                fix = "Use expect.keeps_arguments, or change the argument and look at the result."
+                raise error_in_check(check, f"compares memory, which never crosses over. {fix}")
+            if check.looks_at_arguments:
+                check.run(trial := self.trial(check.hidden, self.reference))
+                if parcels := trial.student.parcels:
+                    raise error_in_check(check, f"may be looking at a copy. {_lend_it(parcels[0])}")
+
+    def for_students(self) -> dict[str, object]:
+        """What the public checks need to know of the reference, to run without it."""
+        public = [check for check in self.points if not check.hidden]
+        texts = " ".join(
+            path.read_text("utf-8-sig") for path in {check.item.path for check in public}
+        )
+        named = self.values.intersection(re.findall(r"\.(\w+)", texts))
+        terms = {
+            check.item.name: [sorted(part or ()) for part in self.terms(check)] for check in public
+        }
+        return {"variables": sorted(self.assignment.variables | named), "terms": terms}
+
     def why_reference_fails(self, check: Check) -> UserError:
         """Why the reference fails `check`, at the line of the check where it does."""
-        told = self.run(check, self.reference).message
+        told = check.run(trial := self.trial(check.hidden, self.reference)).message
         error, path = check.error, check.item.path
         if error is None:
             return error_in_check(check, "passes only at times. Draw its inputs from `rng`.")
@@ -163,6 +230,10 @@ class Checks(CheckSetup):
         fix = "Correct the check, or the reference."
         if type(error).__name__ in ("Skipped", "XFailed"):
             fix = "Every check must count, so it may not skip."
+        elif isinstance(error, BorderError):
+            told, fix = str(error), ""
+        elif trial.student.parcels:
+            fix = _lend_it(trial.student.parcels[0])
         elif not isinstance(error, Failure) and "truth value" in told:
             fix = "Compare arrays and data frames with expect(got, want)."
         lines = [

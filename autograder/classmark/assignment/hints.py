@@ -9,7 +9,7 @@ from classmark.assignment.checks import Checks
 from classmark.assignment.planting import Planter, planted_in
 from classmark.assignment.solutions import Mistake
 from classmark.kit.outcome import Outcome
-from classmark.kit.subject import Verdict
+from classmark.kit.replies import Verdict
 from classmark.kit.suite import Check
 
 _ERROR_TEXT = re.compile(r"(?m)^\w+Error: [^\d\n]*")  # up to its first number, such as a shape

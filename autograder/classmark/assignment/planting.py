@@ -16,8 +16,8 @@ from typing import Any
 from classmark.assignment.checks import Checks
 from classmark.assignment.solutions import Mistake
 from classmark.kit.outcome import Outcome
+from classmark.kit.replies import CallRequest, Verdict
 from classmark.kit.responder import failure
-from classmark.kit.subject import Verdict
 from classmark.kit.suite import Check
 from classmark.notebooks.names import reach
 
@@ -87,7 +87,7 @@ class Planter:
             del namespace[check.question]
         student = checks.local(namespace)
 
-        def exchange(request: bytes) -> bytes:
+        def exchange(request: CallRequest) -> bytes:
             try:
                 with limit.applied():
                     return student(request)

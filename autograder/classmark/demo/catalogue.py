@@ -12,7 +12,7 @@ from classmark.assignment.template import Template
 from classmark.demo.lifting import Lifter, Statements
 from classmark.errors import UserError
 from classmark.kit.outcome import Outcome
-from classmark.kit.subject import Verdict
+from classmark.kit.replies import Verdict
 from classmark.notebooks.names import names_in, reach
 from classmark.verify.fairness import correct_sources
 from classmark.verify.findings import is_caught

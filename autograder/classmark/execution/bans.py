@@ -76,6 +76,9 @@ class BanWatch:
 
     @contextlib.contextmanager
     def watching(self, entries: Sequence[str]) -> Iterator[None]:
+        if self._in_force:  # a callback has called the student's code again
+            yield
+            return
         self.caught, self._in_force = "", entries
         self._profile_if_loaded()
         try:

@@ -8,6 +8,7 @@ import shutil
 import signal
 import socket
 import sys
+import threading
 import traceback
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,7 +17,14 @@ from types import FrameType
 from typing import Any
 
 from classmark.execution import surroundings
-from classmark.execution.orders import Blocked, Order, Request, RunStatement, TellOutput
+from classmark.execution.orders import (
+    Blocked,
+    KernelRequest,
+    Order,
+    Resume,
+    RunStatement,
+    TellOutput,
+)
 from classmark.execution.preloading import preload
 from classmark.execution.shell import Shell
 from classmark.kit.outcome import Outcome
@@ -30,7 +38,7 @@ _COPY_UP_TO = 4 << 20  # a larger handout is linked, which makes it read-only
 
 
 def done(value: object = None) -> bytes:
-    return encode([Outcome.PASSED.value, value, False])
+    return encode([Outcome.PASSED.value, value])
 
 
 class Kernel(Responder):
@@ -53,6 +61,7 @@ class Kernel(Responder):
         self.handouts, self.scratch = home / "handouts", home / "scratch"
         self.output = surroundings.Output()
         self._seconds = 0.0
+        self._one_at_a_time = threading.RLock()  # a pool's threads share the channel
 
     def serve(self) -> None:
         gc.enable()
@@ -62,9 +71,18 @@ class Kernel(Responder):
         surroundings.reseed()
         if _setitimer:
             signal.signal(signal.SIGPROF, self._time_is_up)
-        while True:
-            reply = self.obey(loads(receive(self.channel)[1]))
-            self.channel.sendall(frame(REPLY, reply))
+        self._obey_until_resumed()
+
+    def _obey_until_resumed(self) -> bytes:
+        while not isinstance(order := loads(receive(self.channel)[1]), Resume):
+            self.channel.sendall(frame(REPLY, self.obey(order)))
+        return order.message
+
+    def call_back(self, message: bytes) -> bytes:
+        """The function that is called back may itself call the code here."""
+        with self._one_at_a_time:
+            self.channel.sendall(frame(REPLY, message))
+            return self._obey_until_resumed()
 
     def obey(self, order: Order) -> bytes:
         match order:
@@ -75,7 +93,7 @@ class Kernel(Responder):
                 return done([printed, self.output.size > surroundings.MAX_OUTPUT])
         raise TypeError(order)
 
-    def request(self, request: Request) -> Any:
+    def request(self, request: KernelRequest) -> Any:
         """Ask the grader for something, and wait for its answer."""
         self.channel.sendall(frame(REQUEST, encode([type(request).__name__, list(request)])))
         return loads(receive(self.channel)[1])
@@ -125,6 +143,9 @@ class Kernel(Responder):
 
     @contextlib.contextmanager
     def limited(self, seconds: float) -> Iterator[None]:
+        if self._seconds:  # within a callback, the call that made it keeps the time
+            yield
+            return
         self.allow(seconds)
         try:
             yield

@@ -22,9 +22,11 @@ from classmark.execution.orders import (
     RunStatement,
     StandIn,
 )
-from classmark.execution.relay import Reference, Relay
+from classmark.execution.reference import Reference
+from classmark.execution.relay import Relay
 from classmark.kit import lesson
 from classmark.kit.outcome import Outcome
+from classmark.kit.replies import CallRequest
 from classmark.kit.responder import failure
 
 
@@ -113,12 +115,12 @@ class NativeKernel(Kernel):
             self.relay.standing_in(call.stand_ins),
             self.bans.watching(call.banned),
         ):
-            reply = self.answer(call.request)
+            reply = self.answer(CallRequest(call.message, self.call_back))
         return failure(Outcome.BANNED, self.bans.caught) if self.bans.caught else reply
 
     def _call_reference(self, call: CallReference) -> bytes:
         try:
             with self.limited(call.seconds):
-                return self.reference.answer(call.name, call.arguments)
+                return self.reference.stand_in(call, self.call_back)
         except Exception as error:
             return failure(Outcome.RAISED, type(error).__name__)

@@ -62,10 +62,16 @@ class DescribeTest(NamedTuple):
 
 
 class AnswerCheck(NamedTuple):
-    request: bytes  # from a check; see `kit.responder`
+    message: bytes  # from a check; see `kit.responder`
     seconds: float
     banned: tuple[str, ...]
     stand_ins: tuple[StandIn, ...]
+
+
+class Resume(NamedTuple):
+    """The answer to a callback, for which the kernel has been waiting."""
+
+    message: bytes
 
 
 class BecomeReference(NamedTuple):
@@ -74,7 +80,8 @@ class BecomeReference(NamedTuple):
 
 class CallReference(NamedTuple):
     name: str
-    arguments: bytes
+    message: bytes
+    parameters: list[str]
     seconds: float
 
 
@@ -90,6 +97,7 @@ Order = (
     | RunTest
     | DescribeTest
     | AnswerCheck
+    | Resume
     | BecomeReference
     | CallReference
     | TellOutput
@@ -99,8 +107,15 @@ Order = (
 class StandInWanted(NamedTuple):
     """Answered with the reference's reply."""
 
-    name: str
-    arguments: bytes
+    name: str  # empty for a request about an object that a stand-in gave
+    message: bytes
+    parameters: list[str]  # of the student's own version
+
+
+class StandInResumed(NamedTuple):
+    """The answer to the reference's callback. Answered with the reference's next reply."""
+
+    message: bytes
 
 
 class CaseStarts(NamedTuple):
@@ -123,4 +138,4 @@ class Blocked(NamedTuple):
     what: str
 
 
-Request = StandInWanted | CaseStarts | TestEnded | Blocked
+KernelRequest = StandInWanted | StandInResumed | CaseStarts | TestEnded | Blocked

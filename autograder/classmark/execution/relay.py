@@ -1,4 +1,4 @@
-"""The two ends of a stand-in: `Relay` in the student's kernel, and `Reference` in another.
+"""A stand-in's end in the student's kernel. It talks to the reference as a check would.
 
 The student's code gets results, and never the reference's code, its messages or its lines.
 """
@@ -10,18 +10,16 @@ from collections.abc import Callable, Iterator, Sequence
 from types import FunctionType
 from typing import Any
 
-from numpy.random import Generator
-
-from classmark.execution.forms import as_array, in_form, in_references_terms, parameters_of
-from classmark.execution.orders import StandIn, StandInWanted
-from classmark.kit.outcome import Outcome
-from classmark.kit.wire import WireError, decode, encode
+from classmark.execution.callbacks import is_callback
+from classmark.execution.forms import in_form, parameters_of
+from classmark.execution.orders import KernelRequest, StandIn, StandInResumed, StandInWanted
+from classmark.kit.conversation import Call, Conversation, Terms
+from classmark.kit.handles import Function
+from classmark.kit.replies import CallRequest, Problem
+from classmark.kit.shared import SharedObject
+from classmark.kit.wire import WireError, encode
 
 _FUNCTION = "def {name}(*args, **kwargs): return __classmark_relay__({name!r}, args, kwargs)"
-
-
-def _generators(args: Sequence[Any], kwargs: dict[str, Any]) -> list[Generator]:
-    return [value for value in (*args, *kwargs.values()) if isinstance(value, Generator)]
 
 
 def _is_copy(value: object, original: object) -> bool:
@@ -35,11 +33,16 @@ def _is_copy(value: object, original: object) -> bool:
         return False
 
 
-class Relay:
+class Relay(Conversation):
+    guards_what_it_lends = False  # all that is here is the student's own
+
     def __init__(
-        self, namespace: dict[str, Any], request: Callable[[StandInWanted], bytes]
+        self, namespace: dict[str, Any], request: Callable[[KernelRequest], bytes]
     ) -> None:
-        self._namespace, self._request = namespace, request
+        super().__init__(self._send)
+        self.begin(Terms(None, None))
+        self._namespace, self._ask_grader = namespace, request
+        self._asking = self._last = ""  # the stand-in that is called by name, now and most lately
         self._forms: dict[str, object] = {}
         self._parameters: dict[str, list[str]] = {}
 
@@ -59,11 +62,11 @@ class Relay:
                     # Changed in place, since an alias or a default argument may hold the function.
                     made: dict[str, Any] = {}
                     exec(_FUNCTION.format(name=name), made)
-                    vars(builtins)["__classmark_relay__"] = self.call
+                    vars(builtins)["__classmark_relay__"] = self._call
                     undo.callback(setattr, original, "__code__", original.__code__)
                     original.__code__ = made[name].__code__
                 else:
-                    self._namespace[name] = remote = _Remote(self, name, None)
+                    self._namespace[name] = remote = Function(self, name)
                     undo.callback(self._put_back, name, original, remote)
             yield
 
@@ -71,7 +74,7 @@ class Relay:
         """A table is often worked on under one name and copied to the answer's, so both change."""
         namespace, wrong = self._namespace, self._namespace.get(variable)
         same = [name for name, value in namespace.items() if _is_copy(value, wrong)]
-        right = namespace[variable] = self.ask(variable, None, "get")
+        right = namespace[variable] = self.ask("get", variable, variable)
         for name in set(same) - spared:
             namespace[name] = right if namespace[name] is wrong else copy.deepcopy(right)
 
@@ -79,85 +82,29 @@ class Relay:
         if self._namespace.get(name) is remote:  # and not something that the notebook just defined
             self._namespace[name] = ... if original is None else original
 
-    def call(
-        self, name: str, args: Sequence[Any], kwargs: dict[str, Any], key: int | None = None
-    ) -> object:
-        parameters = self._parameters.get(name, []) if key is None else []
-        value, advanced = self.ask(name, key, "call", [args, kwargs, parameters])
-        for ours, theirs in zip(_generators(args, kwargs), advanced, strict=True):
-            ours.bit_generator.state = theirs.bit_generator.state
-        return in_form(self._forms.get(name), value) if key is None else value
+    def _call(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> object:
+        return self.ask("call", Function(self, name), name, args, kwargs)
 
-    def ask(self, name: str, key: int | None, action: str, details: object = None) -> Any:
-        """`key` names an object that came from the answer `name`, and None that answer itself."""
-        reply = self._request(StandInWanted(name, encode([key, action, details], _key_of)))
-        outcome, result, *_ = decode(reply, lambda key: _Remote(self, name, key))
-        if outcome != Outcome.PASSED:
-            error = getattr(builtins, result, ValueError)
-            raise error(f"a correct {name} could not work with what it was given")
-        return result
+    def ask(self, action: str, target: object, *rest: Any, **options: Any) -> Any:
+        name = target._name if isinstance(target, Function) else target
+        self._asking = name = name if isinstance(name, str) else ""
+        self._last = name or self._last
+        value = super().ask(action, target, *rest, **options)
+        return in_form(self._forms.get(name), value) if action == "call" else value
 
+    def _send(self, request: CallRequest) -> bytes:
+        parameters = self._parameters.get(self._asking, [])
+        reply = self._ask_grader(StandInWanted(self._asking, request.message, parameters))
+        while request.call_back and is_callback(reply):
+            reply = self._ask_grader(StandInResumed(request.call_back(reply)))
+        return reply
 
-class _Remote:
-    """An object of the reference's. It can be called, and its attributes can be read."""
+    def _remember(self, call: Call) -> None:
+        pass
 
-    __slots__ = ("_key", "_name", "_relay")
+    def _accepts(self, call: Call, entry: SharedObject) -> bool:
+        return True
 
-    def __init__(self, relay: Relay, name: str, key: int | None) -> None:
-        self._relay, self._name, self._key = relay, name, key
-
-    def __call__(self, /, *args: Any, **kwargs: Any) -> object:
-        return self._relay.call(self._name, args, kwargs, self._key)
-
-    def __deepcopy__(self, seen: object) -> object:
-        return self._relay.ask(self._name, self._key, "copy")
-
-    def __getattr__(self, attribute: str) -> object:
-        if attribute.startswith("_"):
-            raise AttributeError(attribute)
-        return self._relay.ask(self._name, self._key, "attribute", attribute)
-
-
-def _key_of(value: object) -> int:
-    if not isinstance(value, _Remote) or value._key is None:
-        raise WireError(f"a {type(value).__name__} is not plain data")
-    return value._key
-
-
-class Reference:
-    def __init__(self, source: str, namespace: dict[str, Any]) -> None:
-        exec(source, namespace)
-        self._namespace = namespace
-        self._objects: list[object] = []
-
-    def answer(self, name: str, request: bytes) -> bytes:
-        """The student's code wrote the request, so it may be anything."""
-        key, action, details = decode(request, self._objects.__getitem__)
-        target = self._namespace[name] if key is None else self._objects[key]
-        if action == "call":
-            target = self._call(target, *details)
-        elif action == "copy":
-            target = copy.deepcopy(target)
-        elif action == "attribute":
-            # Through any other object, or a name such as __code__, it could get at the source.
-            kind = target if isinstance(target, type) else type(target)
-            if kind.__module__ != self._namespace["__name__"] or details.startswith("_"):
-                raise AttributeError
-            target = getattr(target, details)
-        return encode([Outcome.PASSED.value, target, False], self._keep)
-
-    def _keep(self, value: object) -> int:
-        self._objects.append(value)
-        return len(self._objects) - 1
-
-    @staticmethod
-    def _call(function: Any, args: list[Any], kwargs: dict[str, Any], theirs: list[str]) -> object:
-        generators = _generators(args, kwargs)
-        if theirs:
-            args, kwargs = in_references_terms(function, theirs, args, kwargs)
-        try:
-            arrays = {key: as_array(value) for key, value in kwargs.items()}
-            value = function(*map(as_array, args), **arrays)
-        except Exception:
-            value = function(*args, **kwargs)
-        return [value, generators]
+    def _failure(self, problem: Problem) -> Exception:
+        error: type[Exception] = getattr(builtins, problem.kind, ValueError)
+        return error(f"a correct {self._last} could not work with what it was given")

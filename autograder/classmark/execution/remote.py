@@ -6,27 +6,27 @@ from typing import Any, get_args
 import msgspec
 
 from classmark.execution.budget import TimeBudget
-from classmark.execution.orders import Order, Request, TellOutput
+from classmark.execution.orders import KernelRequest, Order, TellOutput
 from classmark.kit.outcome import Outcome
+from classmark.kit.replies import GARBLED, Problem, read_reply
 from classmark.kit.responder import failure
 from classmark.kit.show import clip
-from classmark.kit.subject import GARBLED, Problem, read_reply
 from classmark.kit.wire import decode
 from classmark.sandbox.channel import REPLY
 from classmark.sandbox.client import Sandbox
 from classmark.sandbox.process import OutOfTime, ProcessLost
 
 # Gives the answer to a kernel's request, or raises ValueError if the request makes no sense.
-Listener = Callable[[Request], object]
+Listener = Callable[[KernelRequest], object]
 
 NO_TIME_LEFT = "The submission had used up its time."
 OUT_OF_BUDGET = failure(Outcome.TIMED_OUT, message=NO_TIME_LEFT)
-_REQUESTS = {kind.__name__: kind for kind in get_args(Request)}
+_REQUESTS = {kind.__name__: kind for kind in get_args(KernelRequest)}
 _ENDS_THE_KERNEL = (b'["timed out"', b'["raised","MemoryError"')
 _WITH_REQUESTS = 2  # time limits for an order, together with all that it has others do
 
 
-def _deaf(request: Request) -> object:
+def _deaf(request: KernelRequest) -> object:
     raise ValueError(request)
 
 
@@ -80,14 +80,14 @@ class RemoteKernel:
     def printed(self) -> tuple[str, bool]:
         """The start of what the code printed, and whether there was more."""
         match self.alive and read_reply(self.order(TellOutput(), 10)):
-            case ([str(text), bool(more)], _):
+            case ([str(text), bool(more)],):
                 return clip(text, 20_000), more
         return "", False
 
 
-def _read_request(payload: bytes) -> Request:
+def _read_request(payload: bytes) -> KernelRequest:
     match decode(payload):
         case [str(kind), list(fields)] if kind in _REQUESTS:
-            request: Request = msgspec.convert(fields, _REQUESTS[kind])
+            request: KernelRequest = msgspec.convert(fields, _REQUESTS[kind])
             return request
     raise ValueError("not a request")

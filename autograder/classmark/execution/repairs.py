@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from classmark.execution.plan import Plan
 from classmark.execution.steps import Step
-from classmark.kit.subject import Problem
+from classmark.kit.replies import Problem
 from classmark.notebooks.names import Definition
 
 _MAX_POSTPONED = 200

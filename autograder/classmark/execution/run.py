@@ -8,15 +8,15 @@ from classmark.execution.budget import Limit, TimeBudget
 from classmark.execution.orders import (
     Blocked,
     CaseStarts,
+    KernelRequest,
     OpenForOtter,
     OpenNotebook,
-    Request,
 )
 from classmark.execution.remote import NO_TIME_LEFT, OUT_OF_BUDGET, Listener, RemoteKernel
 from classmark.execution.steps import Step
 from classmark.kit.outcome import Outcome
+from classmark.kit.replies import Problem, read_reply
 from classmark.kit.show import clip
-from classmark.kit.subject import Problem, read_reply
 from classmark.sandbox.client import Sandbox
 from classmark.sandbox.process import OutOfTime
 
@@ -111,7 +111,7 @@ class NotebookRun:
             self._hangs[self.limit_of(step)] += reply.outcome is Outcome.TIMED_OUT
         return reply
 
-    def _hear(self, request: Request) -> object:
+    def _hear(self, request: KernelRequest) -> object:
         step, kernel = self.current, self.kernel
         assert step and kernel
         if isinstance(request, Blocked):

@@ -11,7 +11,9 @@ from classmark.execution.orders import (
     BecomeReference,
     Blocked,
     CallReference,
-    Request,
+    KernelRequest,
+    Resume,
+    StandInResumed,
     StandInWanted,
 )
 from classmark.execution.remote import NO_TIME_LEFT, Listener, RemoteKernel
@@ -34,23 +36,26 @@ class ReferenceKernel:
             self._kernel.close()
 
     def answering(self, names: Collection[str]) -> Listener:
-        def answer(request: Request) -> object:
+        def answer(request: KernelRequest) -> object:
             if isinstance(request, Blocked):
                 return None
-            if not isinstance(request, StandInWanted):
+            if not isinstance(request, StandInWanted | StandInResumed):
                 raise ValueError(request)
-            if request.name not in names:
+            if not names or getattr(request, "name", "") not in ("", *names):
                 return failure(Outcome.RAISED, "NameError")
             return self._call(request)
 
         return answer
 
-    def _call(self, request: StandInWanted) -> bytes:
+    def _call(self, request: StandInWanted | StandInResumed) -> bytes:
         if not (seconds := self._budget.allows(self._limit)):
             raise OutOfTime(NO_TIME_LEFT)
         if not (self._kernel and self._kernel.alive):
             self._kernel = self._start()
             self._kernel.must(BecomeReference(self._source))
-        reply = self._kernel.order(CallReference(*request, seconds), seconds)
+        if isinstance(request, StandInWanted):
+            reply = self._kernel.order(CallReference(*request, seconds), seconds)
+        else:
+            reply = self._kernel.order(Resume(request.message), seconds)
         # A reply about running out of time would quote the reference's line.
         return reply if self._kernel.alive else failure(Outcome.RAISED, "ValueError")

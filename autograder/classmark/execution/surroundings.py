@@ -60,6 +60,8 @@ def reseed() -> None:
     _seed_python(0)
     _seed_numpy(0)
     _entropy.seed(0)
+    if generator := getattr(sys.modules.get("torch"), "default_generator", None):
+        generator.manual_seed(0)
 
 
 def prepare() -> None:

@@ -8,7 +8,7 @@ from classmark.assignment.assignment import Assignment
 from classmark.grading.native.autograder import NativeAutograder
 from classmark.grading.native.scorer import SubmissionOpener
 from classmark.grading.native.student import Reading
-from classmark.kit.subject import Exchange
+from classmark.kit.replies import Exchange
 from classmark.lms.reading import read_path
 from classmark.sandbox.client import Sandbox
 

@@ -10,7 +10,9 @@ from typing import Any, Literal
 
 import numpy as np
 
+from .handles import plain
 from .show import ELIDED, gist, is_labelled, is_table, show
+from .tensors import as_numpy, is_sparse, is_tensor
 
 Freedom = Literal["scale", "positive scale", "order"]
 _MOST_MATCHED = 500  # rows; matching each with each takes quadratic time
@@ -28,10 +30,17 @@ def _differ(want: object, got: object, prefix: str = "") -> Difference:
     return Difference(f"{prefix}expected {show(want)}, got {show(got)}", got)
 
 
+def _as_data(value: Any) -> Any:
+    """Tensors and sparse matrices become arrays, also as the items of a list."""
+    if isinstance(value, list) and value and (is_tensor(value[0]) or is_sparse(value[0])):
+        return list(map(as_numpy, value))
+    return as_numpy(plain(value))
+
+
 def numbers(value: Any) -> np.ndarray | None:
     """`value` as an array of real numbers, if that is what it holds."""
     try:
-        array = np.asarray(value)
+        array = np.asarray(_as_data(value))
         if array.dtype.kind == "O" and all(isinstance(x, Number) for x in array.flat):
             array = array.astype(complex)
     except (ValueError, OverflowError):  # ragged rows, or an integer too large for a float
@@ -59,6 +68,12 @@ class Comparison:
 
     def check(self, got: Any, want: Any) -> None:
         """Raise a `Difference` unless `got` is as good as `want`."""
+        got, want = _as_data(got), _as_data(want)
+        if is_sparse(want):  # too large to write out, so only what is stored is compared
+            if not is_sparse(got) or got.shape != want.shape:
+                raise _differ(want, got)
+            where = (abs(got) + abs(want)).nonzero()
+            got, want = (np.ravel(matrix.tocsr()[where]) for matrix in (got, want))
         if self.up_to == "order" and isinstance(got, set):
             got = list(got)
         if is_table(want):

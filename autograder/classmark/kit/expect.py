@@ -1,13 +1,17 @@
 """The `expect` fixture: comparisons whose failures show the call, and both values."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from . import chance, plots
 from .compare import Comparison, Difference, Freedom, fit_shape, numbers
+from .conversation import Conversation
+from .handles import Function
 from .outcome import Outcome
+from .replies import Failure, Verdict
 from .show import digest, show
-from .subject import Conversation, Failure, Function, Verdict
 
 
 def wrong(conversation: Conversation, message: str, got: object) -> Verdict:
@@ -31,11 +35,7 @@ class Expect:
     ) -> None:
         """Fail unless `got` equals `want`. `what` names `got` if it is not the whole result."""
         __tracebackhide__ = True
-        try:
-            Comparison(rtol, atol, up_to).check(got, want)
-        except Difference as difference:
-            message = f"{what}: {difference}" if what else str(difference)
-            raise Failure(wrong(self._conversation, message, difference.got)) from None
+        self._judge(lambda: Comparison(rtol, atol, up_to).check(got, want), what)
 
     def that(self, condition: object, requirement: str) -> None:
         """Fail unless a property holds. Results that break the same one count as alike."""
@@ -58,11 +58,39 @@ class Expect:
             raise Failure(wrong(self._conversation, message, found))
         return fitted
 
+    def plot(self, drawn: object = None, **wishes: Any) -> None:
+        """Fail unless what the student returned, or else last drew, shows all of this."""
+        __tracebackhide__ = True
+        panels = self._conversation.ask("plot", None, None, (drawn,))
+        self._judge(lambda: plots.compare(panels, **wishes))
+
+    def at_least(self, measure: Callable[[], object], threshold: float, *, tries: int = 5) -> None:
+        """Fail unless most of so many runs reach the threshold."""
+        __tracebackhide__ = True
+        self._judge(lambda: chance.reaches(measure, threshold, tries=tries))
+
+    def at_most(self, measure: Callable[[], object], threshold: float, *, tries: int = 5) -> None:
+        __tracebackhide__ = True
+        self._judge(lambda: chance.reaches(measure, threshold, tries=tries, at_most=True))
+
+    def _judge(self, compare: Callable[[], None], what: str = "") -> None:
+        __tracebackhide__ = True
+        try:
+            compare()
+        except Difference as difference:
+            message = f"{what}: {difference}" if what else str(difference)
+            raise Failure(wrong(self._conversation, message, difference.got)) from None
+
     def keeps_arguments(self, function: Function, /, *args: Any, **kwargs: Any) -> Any:
         """Call `function` and return its result; fail if it changed what it was given."""
         __tracebackhide__ = True
-        value = function._call("watch", args, kwargs)
-        if self._conversation.calls[-1].changed:
+        conversation = function._conversation
+        conversation.only_watches, start = True, len(conversation.calls)
+        try:
+            value = function(*args, **kwargs)
+        finally:
+            conversation.only_watches = False
+        if conversation.calls[start].changed:
             message = "It changed an argument. Work on a copy, so that the caller's data is kept."
             raise Failure(wrong(self._conversation, message, "changed"))
         return value

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pytest
 
+from .conversation import Conversation, Subject, Terms
 from .expect import Expect
-from .subject import Conversation, Subject
 
 MARK = (
     "question(name, points=1, seconds=None): the question that a check grades, its share of the "
@@ -52,7 +52,17 @@ class Trial:
     seed: str
     data: Data
     figures: dict[str, tuple[float, float]] = field(default_factory=dict)  # printed, tolerance
+    terms_of: Callable[[Any], Terms] = lambda check: Terms(frozenset(), frozenset())
     measured: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def conversations(self) -> list[Conversation]:
+        return [self.student, self.reference] if self.reference else [self.student]
+
+    def begin(self, terms: Terms | None) -> None:
+        writers: dict[int, object] = {}
+        for conversation in self.conversations:
+            conversation.begin(terms, writers)
 
 
 TRIAL = pytest.StashKey[Trial]()
@@ -84,6 +94,19 @@ def reference(request: pytest.FixtureRequest) -> Subject:
 @pytest.fixture
 def expect(request: pytest.FixtureRequest) -> Expect:
     return Expect(request.node.stash[TRIAL].student)
+
+
+@pytest.fixture
+def lend(request: pytest.FixtureRequest) -> Callable[[object], Any]:
+    """`model = lend(SVC())` moves an object to the student's side, for their code to change."""
+    conversation = request.node.stash[TRIAL].student
+
+    def move(value: object) -> Any:
+        handle = conversation.ask("get", value, None)
+        conversation.parcels.clear()
+        return handle
+
+    return move
 
 
 @pytest.fixture

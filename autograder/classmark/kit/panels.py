@@ -192,3 +192,8 @@ def _images(axes: Any) -> list[np.ndarray]:
     meshes = [c for c in axes.collections if _is_a(c, "QuadMesh")]  # such as seaborn's heatmap
     arrays = [image.get_array() for image in [*axes.images, *meshes] if image.get_visible()]
     return [_floats(array) for array in arrays if array is not None]
+
+
+def forget() -> None:
+    """What one check drew is nothing to the next."""
+    _last_drawn.clear()

@@ -13,10 +13,11 @@ from typing import Any
 
 import numpy as np
 
+from .conversation import Conversation, Terms
 from .fixtures import PUBLIC_SEED, Data, Trial
 from .outcome import Outcome
+from .replies import Verdict, chosen
 from .responder import Responder
-from .subject import Conversation, Verdict, chosen
 from .suite import Check, collect
 
 _HERE = Path(__file__).parent
@@ -63,9 +64,13 @@ def run_public_checks(namespace: dict[str, Any], question: str) -> None:
         raise NotYet(f"{question} has not been written yet.")
     states = random.getstate(), np.random.get_state()  # checking must not disturb the notebook
     verdicts = []
+
+    def terms_of(check: Check) -> Terms:
+        return Terms(*map(frozenset, manifest["terms"][check.item.name]))
+
     for check in checks:
         conversation = Conversation(responder.answer, manifest["variables"], manifest["choices"])
-        verdicts.append(check.run(Trial(conversation, None, PUBLIC_SEED, data)))
+        verdicts.append(check.run(Trial(conversation, None, PUBLIC_SEED, data, {}, terms_of)))
     random.setstate(states[0])
     np.random.set_state(states[1])
     passed = sum(verdict.outcome is Outcome.PASSED for verdict in verdicts)

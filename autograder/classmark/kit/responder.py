@@ -1,20 +1,32 @@
 """The side of the border where the code under test lives. It answers requests as bytes.
 
-A request is `[action, target, args, kwargs, first]`, where `first` marks the start of a check.
-A reply is `["passed", value, changed]`, or `[outcome, kind, message, cell, line, code]`.
+A request is `[first, action, target, args, kwargs, details, changes]`, where `first` marks the
+start of a check. A reply is `["passed", value, news]`, or `[outcome, kind, message, cell, line,
+code]` with or without news. The news is `[held, changes]`, which shared.py explains. While it works
+on a request, the responder may send `["callback", [number, action, details], news]`.
 """
 
+import builtins
+import copy
 import linecache
 import re
 import traceback
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from types import FrameType
 from typing import Any
 
+import numpy as np
+
+from . import lending, panels, tensors
+from .operators import SPECIAL, special_methods
 from .outcome import Outcome
-from .wire import WireError, decode, encode
+from .replies import CallRequest
+from .shared import SharedData
+from .wire import Encoder, Parcel, WireError, decode, encode
 
 _CELL = re.compile(r"<cell (\d+)>")
+_LOCAL = ("builtins", "__main__", "reference")  # the other side has no use for their classes
 CodeLocation = tuple[int | None, int | None, str]  # cell, line, the line's code
 NOWHERE: CodeLocation = (None, None, "")
 
@@ -29,51 +41,180 @@ def failure(
     return encode([outcome.value, kind, message[:1000], *place])
 
 
+def leaves_nothing(reply: bytes) -> bool:
+    """Whether the responder is as it was: it gave out no handle, and holds no shared data."""
+    tree = reply[: 4 + int.from_bytes(reply[:4], "big")]
+    return tree.endswith(b",[[],[]]]") and b'{"object":' not in tree
+
+
+def _bases(kind: type) -> list[list[str]]:
+    return [
+        [base.__module__, base.__name__] for base in kind.__mro__ if base.__module__ not in _LOCAL
+    ]
+
+
+def _borrowed_function(ask: Callable[[str, object], Any]) -> Callable[..., Any]:
+    def passed_in(*args: Any, **kwargs: Any) -> Any:
+        return ask("call", (args, kwargs))
+
+    return passed_in
+
+
+class _Borrowed:
+    """An object that stayed with the check. It can be called, and its attributes can be read."""
+
+    def __init__(self, ask: Callable[[str, object], Any]) -> None:
+        vars(self)["_ask"] = ask
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        return self._ask("call", (args, kwargs))
+
+    def __deepcopy__(self, seen: object) -> Any:
+        return self._ask("copy", None)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return self._ask("attribute", name)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise TypeError(f"{name} cannot be set on an object of the check's")
+
+
 class Responder:
     caught: type[BaseException] = Exception  # in a kernel, Interrupt must still interrupt
 
     def __init__(self, namespace: dict[str, Any]) -> None:
         self.namespace = namespace
-        self.objects: list[object] = []
+        self.objects: dict[int, object] = {}  # by the numbers of their handles
+        self._numbers: dict[int, int] = {}  # by identity
+        self._shared = SharedData(-1)
+        self._classes: set[type] = set()  # that the check has called, whose objects stay here
+        self._call_back: Callable[[bytes], bytes] | None = None
 
-    def answer(self, message: bytes) -> bytes:
-        return self.perform(*decode(message, self.find))
-
-    def perform(
-        self, action: str, target: Any, args: list[Any], kwargs: dict[str, Any], first: bool
-    ) -> bytes:
-        if first:
-            self.begin_check()
-        if type(target) is str:
-            name, target = target, self.namespace.get(target, ...)
-            if target is ...:
-                return failure(Outcome.NOT_STARTED, message=f"{name} has not been defined yet.")
+    def answer(self, request: CallRequest) -> bytes:
+        outer, self._call_back = self._call_back, request.call_back
         try:
-            before = encode([args, kwargs], id) if action == "watch" else None
-            value = self.invoke(action, target, args, kwargs)
-            changed = before is not None and before != encode([args, kwargs], id)
-            return encode([Outcome.PASSED.value, value, changed], self.keep)
+            return self._with_news(*self._perform(request.message))
         except WireError as error:
+            self._shared.clear()
             return failure(Outcome.WRONG, message=f"The result is too large to check: {error}.")
+        finally:
+            self._call_back = outer
+
+    def _perform(self, message: bytes) -> tuple[Encoder, list[Any]]:
+        """Once this returns, only the code under test holds the arguments and the result."""
+        if message.startswith(b"[true", 4):  # the tables must be empty before it is decoded
+            self.begin_check()
+        try:
+            _, action, target, args, kwargs, details, _ = self._decode(message)
+            if is_named := type(target) is str:
+                name, target = target, self.look_up(target)
+                if target is ...:
+                    problem = failure(Outcome.NOT_STARTED, "", f"{name} has not been defined yet.")
+                    return self._encoder(False), decode(problem)
+            if action == "call" and isinstance(target, type) and is_named:
+                self._classes.update(() if lending.is_from_library(target) else [target])
+            value = self.invoke(action, target, args, dict(kwargs), details)
+            # What an object gives out may be a part of it. A variable is the notebook's own.
+            encoder = self._encoder(not is_named or action == "attribute")
+            encoder.staying = () if details == ["__plain__"] else self._classes
+            return encoder, [Outcome.PASSED.value, encoder.tree(value, 1)]
+        except WireError:
+            raise
         except self.caught as error:
-            return self.explain(error)
+            return self._encoder(False), decode(self.explain(error))
+
+    def _decode(self, message: bytes) -> Any:
+        adopt = partial(self._shared.adopt, accepts=lambda entry: True)
+        try:
+            return decode(message, self.find, adopt, self.unpack)
+        except WireError as error:
+            raise error.__cause__ or error from None
+
+    def _encoder(self, shares_new_objects: bool) -> Encoder:
+        self._shared.note_changes()
+        mark = partial(self._shared.mark, origin="" if shares_new_objects else None)
+        return Encoder(self.keep, mark, self._classes)
+
+    def _with_news(self, encoder: Encoder, parts: list[Any]) -> bytes:
+        changes = self._shared.other_changes(encoder)
+        return encoder.finish([*parts, [self._shared.still_held(), changes]])
 
     def begin_check(self) -> None:
         self.objects.clear()
+        self._numbers.clear()
+        self._classes.clear()
+        self._shared.clear()
+        panels.forget()
 
-    def invoke(self, action: str, target: Any, args: list[Any], kwargs: dict[str, Any]) -> object:
-        if action == "get":
-            return target
-        if action == "attribute":
-            return getattr(target, args[0])
-        return target(*args, **kwargs)
+    def look_up(self, name: str) -> object:
+        return self.namespace.get(name, ...)
+
+    def invoke(
+        self, action: str, target: Any, args: list[Any], kwargs: dict[str, Any], details: list[Any]
+    ) -> object:
+        match action:
+            case "call":
+                with panels.watching():
+                    return target(*args, **kwargs)
+            case "get":
+                return target
+            case "attribute":
+                return getattr(target, details[0])
+            case "set":
+                setattr(target, details[0], args[0])
+            case "special":
+                return SPECIAL[details[0]](target, *args)
+            case "copy":
+                return copy.deepcopy(target)
+            case "is a":
+                return isinstance(details[0], target)
+            case "bases":
+                return _bases(target)
+            case "plot":
+                return panels.describe(args[0])
+            case "backward":
+                result, inputs, gradient = details
+                result, *inputs = (self._shared.entries[n].value for n in (result, *inputs))
+                return tensors.gradients_for(result, gradient, inputs)
+        return None
 
     def keep(self, value: object) -> list[Any]:
-        self.objects.append(value)
-        return [len(self.objects) - 1, type(value).__name__]
+        number = self._numbers.setdefault(id(value), len(self.objects))
+        self.objects[number] = value
+        kind: type = type(value)
+        special = special_methods(kind)
+        if kind in self._classes and isinstance(value, dict | list | tuple | set | np.ndarray):
+            special = [*special, "__plain__"]
+        return [number, value.__class__.__name__, special, _bases(value.__class__)]
 
     def find(self, key: list[Any]) -> object:
-        return self.objects[key[0]]
+        match key:
+            case ["handle", number]:
+                return self.objects[number]
+            case ["name", name]:
+                return self.look_up(name)
+        ask = partial(self._ask_lender, key[1])
+        return _Borrowed(ask) if key[0] == "object" else _borrowed_function(ask)
+
+    def unpack(self, parcel: Parcel) -> object:
+        return lending.unpack(parcel)
+
+    def _ask_lender(self, number: int, action: str, details: Any) -> Any:
+        if self._call_back is None:
+            raise RuntimeError("this came from a check that has ended")
+        encoder = self._encoder(True)
+        if action == "call":
+            args, kwargs = details
+            named = {"dict": [list(kwargs), encoder.items(kwargs.values(), 2)]}
+            details = [encoder.items(args, 2), named]
+        message = self._with_news(encoder, ["callback", [number, action, details]])
+        error, value, _ = self._decode(self._call_back(message))
+        if error:
+            what = details if action == "attribute" else "a function that was passed in raised it"
+            raise getattr(builtins, error)(what)
+        return value
 
     def explain(self, error: BaseException) -> bytes:
         frames = list(traceback.walk_tb(error.__traceback__))

@@ -1,11 +1,16 @@
 """Values and calls as one line of text, and digests that ignore rounding."""
 
+import functools
 import hashlib
+import inspect
+import re
 from collections.abc import Iterable
 from itertools import islice
 from typing import Any
 
 import numpy as np
+
+from .tensors import as_numpy
 
 MAX_SHOWN = 40  # items; anything larger is described instead
 ELIDED = "..."
@@ -21,6 +26,9 @@ def is_labelled(table: Any) -> bool:
 
 
 def show(value: Any, depth: int = 0) -> str:
+    if hasattr(type(value), "_shown"):  # a handle
+        return str(value._shown)
+    value = as_numpy(value)
     if isinstance(value, np.ndarray | np.generic):
         if max([value.size, *value.shape]) > MAX_SHOWN:
             return f"[{ELIDED} shape {value.shape}]"
@@ -33,7 +41,7 @@ def show(value: Any, depth: int = 0) -> str:
             return f"[{ELIDED} {len(value)} items]"
         if isinstance(value, dict):
             return _join("{}", (f"{show(k, 3)}: {show(v, depth + 1)}" for k, v in value.items()))
-        ends = {list: "[]", tuple: "()"}.get(type(value), "{}")
+        ends = "[]" if isinstance(value, list) else "()" if isinstance(value, tuple) else "{}"
         return _join(ends, (show(item, depth + 1) for item in value))
     if is_table(value):
         if max(value.size, *value.shape) > MAX_SHOWN:
@@ -43,11 +51,17 @@ def show(value: Any, depth: int = 0) -> str:
         return f"DataFrame({cells}{labels})" if value.ndim == 2 else f"Series({cells})"
     if isinstance(value, np.random.Generator):
         return "rng"
-    return clip(repr(value[:200] if isinstance(value, str | bytes) else value), 200)
+    if isinstance(value, str | bytes):
+        return clip(repr(value[:200]), 200)
+    if inspect.isroutine(value) or isinstance(value, functools.partial):
+        return "<a function>"
+    return clip(
+        " ".join(re.sub(r"<(?:\S*\.)?(\w+ object) at 0x\w+", r"<\1", repr(value)).split()), 200
+    )
 
 
 def _plain(column: Any) -> Any:
-    return column.to_numpy() if is_table(column) else column
+    return column.to_numpy() if is_table(column) else as_numpy(column)
 
 
 def _join(ends: str, parts: Iterable[str]) -> str:

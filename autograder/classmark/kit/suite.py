@@ -7,6 +7,7 @@ import sys
 import traceback
 import warnings
 from collections.abc import Generator, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +15,13 @@ import numpy as np
 import pytest
 
 from . import fixtures
+from .conversation import STATE, Terms
 from .expect import wrong
 from .fixtures import TRIAL, Trial
 from .outcome import Outcome
+from .replies import Failure, Verdict
 from .show import clip, show
-from .subject import Failure, Verdict
+from .terms import learn_terms, looks_at_arguments
 from .wire import WireError
 
 _UNUSED_PLUGINS = """cacheprovider capture debugging doctest faulthandler junitxml legacypath
@@ -45,8 +48,40 @@ class Check:
         title = title.removesuffix(".") or item.originalname.removeprefix("test_").replace("_", " ")
         self.title = f"{title} ({item.callspec.id})" if hasattr(item, "callspec") else title
 
+    @cached_property
+    def looks_at_arguments(self) -> bool:
+        return looks_at_arguments(self.item.function)
+
+    def learn_terms(self, trial: Trial) -> Terms:
+        """The trial's student must be the reference."""
+
+        def passes(terms: Terms) -> bool:
+            return self._run_once(trial, terms).outcome is Outcome.PASSED
+
+        return learn_terms(passes, trial.conversations, self.looks_at_arguments)
+
     def run(self, trial: Trial) -> Verdict:
+        """Most checks meet no change in place and use no operator, and so run only once."""
+        verdict = self._run_once(trial, None)
+        if not any(conversation.needs_terms for conversation in trial.conversations):
+            return verdict
+        terms = trial.terms_of(self)
+        verdict = self._run_once(trial, terms)
+        # A change that the reference does not make may cost points, but can never earn any.
+        uncalled_for = trial.student.changes - {STATE, *(terms.changes or ())}
+        if verdict.outcome is Outcome.PASSED and uncalled_for and self.looks_at_arguments:
+            changes = frozenset({*(terms.changes or ()), *uncalled_for})
+            verdict = self._run_once(trial, terms._replace(changes=changes))
+            if verdict.outcome is Outcome.WRONG:
+                advice = (
+                    "It changed an argument. Work on a copy, so that the caller's data is kept."
+                )
+                return verdict._replace(message=f"{verdict.message}\n{advice}")
+        return verdict
+
+    def _run_once(self, trial: Trial, terms: Terms | None) -> Verdict:
         item = self.item
+        trial.begin(terms)
         item.stash[TRIAL] = trial
         self._recorder.error = self._recorder.compared = None
         random.seed(seed := fixtures.seed_of(item))  # for checks that do not use `rng`
@@ -68,6 +103,8 @@ class Check:
         error, conversation = self._recorder.error, trial.student
         if error is None:
             return Verdict(Outcome.PASSED)
+        if any(one.needs_terms for one in trial.conversations):
+            return Verdict(Outcome.FAULT)  # it is about to be run again
         in_reference = getattr(error, "conversation", conversation) is not conversation
         if isinstance(error, Failure) and not in_reference:
             return error.verdict

@@ -2,22 +2,33 @@
 
 A message is the length of a JSON tree, the tree, and the raw bytes of its arrays. In the tree, a
 JSON object with one key tags whatever JSON lacks. Decoding builds numbers, strings, containers,
-arrays and data frames and nothing else, whoever wrote the bytes.
+arrays and data frames and nothing else, whoever wrote the bytes, unless it is given `unpack`.
 """
 
 import math
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, MappingView, Sequence, Set
+from collections.abc import (
+    Callable,
+    Collection,
+    Iterable,
+    Iterator,
+    Mapping,
+    MappingView,
+    Sequence,
+    Set,
+)
 from datetime import date, datetime
 from itertools import islice
 from json import JSONDecoder, JSONEncoder
 from numbers import Number
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy import asarray, frombuffer, generic, ndarray  # bound now: student code may patch numpy
 from numpy.random import Generator
+
+from . import tensors
 
 MAX_TREE = 16 << 20
 MAX_ARRAYS = 64 << 20
@@ -35,37 +46,100 @@ class WireError(ValueError):
     """The value is too large to send, or the bytes are not a message."""
 
 
+class Tag(NamedTuple):
+    """Says that an object is shared, not merely copied; see shared.py."""
+
+    number: int
+    changed: bool  # or new
+    inputs: list[int] | None = (
+        None  # for a tensor with a backward pass: the caller's that it reaches
+    )
+
+
+class Parcel(NamedTuple):
+    """A library's object, on its way to the code under test; see lending.py."""
+
+    pickled: bytes
+    parts: list[Any]
+
+
+class Drained(list[Any]):
+    """All the items of an iterator, which `next` takes in turn."""
+
+    def __next__(self) -> Any:
+        if not self:
+            raise StopIteration
+        return self.pop(0)
+
+
+class Record(tuple[Any, ...]):
+    """A named tuple."""
+
+    _fields: list[str]
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in vars(self).get("_fields", ()):
+            raise AttributeError(name)
+        return self[self._fields.index(name)]
+
+
 def _refuse(value: object) -> Any:
     raise WireError(f"a {type(value).__name__} is not plain data")
 
 
 def encode(value: object, keep: Callable[[Any], object] = _refuse) -> bytes:
     """`keep` takes anything that is not plain data and gives back what identifies it."""
-    encoder = _Encoder(keep)
-    tree = _dumps(encoder.tree(value, 0)).encode()
-    if len(tree) > MAX_TREE:
-        raise WireError(f"it takes more than {MAX_TREE >> 20} MB as text")
-    return b"".join((len(tree).to_bytes(4, "big"), tree, *encoder.blobs))
+    encoder = Encoder(keep)
+    return encoder.finish(encoder.tree(value, 0))
 
 
-def decode(message: bytes, find: Callable[[Any], object] = _refuse) -> Any:
+def decode(
+    message: bytes,
+    find: Callable[[Any], object] = _refuse,
+    adopt: Callable[[Tag, Any], object] = lambda mark, value: value,
+    unpack: Callable[[Parcel], object] = _refuse,
+) -> Any:
     """`find` turns what `keep` gave back into the object, or into a handle on it."""
     end = 4 + int.from_bytes(message[:4], "big")
     if len(message) > MAX_MESSAGE or end > min(len(message), 4 + MAX_TREE):
         raise WireError("the message has the wrong length")
-    build = _Decoder(message, end, find).build
+    build = _Decoder(message, end, find, adopt, unpack).build
     try:
         return JSONDecoder(object_hook=build).decode(message[4:end].decode())
     except Exception as error:  # numpy and pandas reject bad parts in many ways
         raise WireError(f"the message is damaged ({type(error).__name__})") from error
 
 
-class _Encoder:
-    def __init__(self, keep: Callable[[Any], object]) -> None:
-        self.keep = keep
+class Encoder:
+    def __init__(
+        self,
+        keep: Callable[[Any], object],
+        mark: Callable[[Any], Tag | None] | None = None,
+        staying: Collection[type] = (),
+    ) -> None:
+        """`mark` is asked about all that can change in place. `staying` types are never data."""
+        self.keep, self.mark, self.staying = keep, mark, staying
         self.blobs: list[bytes] = []
         self.bytes_left = MAX_ARRAYS
         self.items_left = MAX_ITEMS
+
+    def finish(self, tree: Any) -> bytes:
+        text = _dumps(tree).encode()
+        if len(text) > MAX_TREE:
+            raise WireError(f"it takes more than {MAX_TREE >> 20} MB as text")
+        return b"".join((len(text).to_bytes(4, "big"), text, *self.blobs))
+
+    def copied(self, value: Any, depth: int = 2) -> Any:
+        mark, self.mark = self.mark, None
+        try:
+            return self.tree(value, depth)
+        finally:
+            self.mark = mark
+
+    def shared(self, value: Any, mark: Tag, depth: int) -> Any:
+        """A container always goes whole, since one of its parts may have changed."""
+        is_spared = not mark.changed and not isinstance(value, list | dict)
+        return {"shared": [*mark, None if is_spared else self.content(value, depth)]}
 
     def tree(self, value: Any, depth: int) -> Any:
         kind = type(value)
@@ -77,12 +151,29 @@ class _Encoder:
             return value
         if depth > MAX_DEPTH:
             raise WireError(f"it is nested more than {MAX_DEPTH} levels deep, or contains itself")
+        if kind in self.staying:
+            return self.kept(value, depth)
+        if self.mark and _can_change(value) and (mark := self.mark(value)):
+            return self.shared(value, mark, depth)
+        return self.content(value, depth)
+
+    def kept(self, value: Any, depth: int) -> Any:
+        if isinstance(key := self.keep(value), Parcel):
+            size = self.blob(len(key.pickled), lambda: key.pickled)
+            return {"parcel": [{"bytes": size}, self.items(key.parts, depth)]}
+        return {"object": key}
+
+    def content(self, value: Any, depth: int) -> Any:
         if isinstance(value, ndarray):
             return self.array(asarray(value), depth)
         if isinstance(value, list):
             return self.items(value, depth)
         if isinstance(value, tuple):
+            if fields := getattr(value, "_fields", None):
+                return {"record": [list(map(str, fields)), self.items(value, depth)]}
             return {"tuple": self.items(value, depth)}
+        if hasattr(type(value), "_shown"):  # a handle, whatever it can do
+            return self.kept(value, depth)
         if isinstance(value, Mapping):
             return {"dict": [self.items(value.keys(), depth), self.items(value.values(), depth)]}
         return self.rarer(value, depth + 1)
@@ -102,10 +193,18 @@ class _Encoder:
         if isinstance(value, bytes):
             return {"bytes": self.blob(len(value), lambda: value)}
         if isinstance(value, Generator):
-            return {"rng": self.tree(value.bit_generator.state, depth)}
+            return {"rng": self.copied(value.bit_generator.state, depth)}
+        if isinstance(value, slice):
+            return {"slice": self.items([value.start, value.stop, value.step], depth)}
+        if tensors.is_tensor(value):
+            return {"tensor": self.copied(tensors.tensor_parts(value), depth)}
+        if tensors.is_sparse(value):
+            return {"sparse": self.copied(tensors.sparse_parts(value), depth)}
         if isinstance(value, Set) and not isinstance(value, MappingView):
             return {"set": self.items(value, depth)}
-        if isinstance(value, Sequence | MappingView | Iterator):
+        if isinstance(value, Iterator):
+            return {"drained": self.items(value, depth)}
+        if isinstance(value, Sequence | MappingView):
             return self.items(value, depth)  # type: ignore[arg-type]
         if pd := sys.modules.get("pandas"):
             if value is pd.NA or value is pd.NaT:
@@ -113,24 +212,29 @@ class _Encoder:
             if isinstance(value, pd.DataFrame):
                 columns = [column.to_numpy() for _, column in value.items()]
                 axes = [self.index(value.index), self.index(value.columns)]
-                return {"frame": self.items([*axes, columns], depth)}
+                return {"frame": self.copied([*axes, columns], depth)}
             if isinstance(value, pd.Series):
                 parts = [self.index(value.index), value.to_numpy(), value.name]
-                return {"series": self.items(parts, depth)}
+                return {"series": self.copied(parts, depth)}
             if isinstance(value, pd.Index | pd.api.extensions.ExtensionArray):
-                return self.tree(value.to_numpy(), depth)
+                return self.copied(value.to_numpy(), depth)
             if isinstance(value, pd.Interval | pd.Period):
                 return str(value)
         if isinstance(value, date):
             return {"time": value.isoformat()}
-        return {"object": self.keep(value)}
+        return self.kept(value, depth)
 
     def items(self, values: Iterable[Any], depth: int) -> list[Any]:
         taken = list(islice(values, self.items_left + 1))
         self.items_left -= len(taken)
         if self.items_left < 0:
             raise WireError(f"it holds more than {MAX_ITEMS:,} items outside arrays of numbers")
-        return [v if type(v) in _ATOMS else self.tree(v, depth + 1) for v in taken]
+        # The rows of a list of lists count as part of it, so that a table is one shared object.
+        rows = list if type(values) is list and depth < MAX_DEPTH else None
+        return [
+            v if type(v) in _ATOMS else (self.items if type(v) is rows else self.tree)(v, depth + 1)
+            for v in taken
+        ]
 
     def array(self, value: ndarray, depth: int) -> Any:
         if _DTYPE.fullmatch(value.dtype.str):
@@ -149,14 +253,21 @@ class _Encoder:
         return [index.to_numpy(), list(index.names)]
 
 
-ITERATES = _Encoder.items.__code__  # a lazy result, such as `map(f, rows)`, does its work there
+def _can_change(value: object) -> bool:
+    if isinstance(value, ndarray | list | dict | set | Generator):
+        return not isinstance(value, Drained)
+    is_table = type(value).__name__ in ("DataFrame", "Series")
+    return is_table or tensors.is_tensor(value) or tensors.is_sparse(value)
+
+
+ITERATES = Encoder.items.__code__  # a lazy result, such as `map(f, rows)`, does its work there
 
 
 class _Decoder:
-    def __init__(self, message: bytes, start: int, find: Callable[[Any], object]) -> None:
+    def __init__(self, message: bytes, start: int, *hooks: Callable[..., object]) -> None:
         self.message = memoryview(message)
         self.cursor = start  # only ever moves on, so no byte is copied twice
-        self.find = find
+        self.find, self.adopt, self.unpack = hooks
         self.room = MAX_ARRAYS  # for what takes more memory than it took to send
 
     def build(self, node: dict[str, Any]) -> object:
@@ -167,6 +278,24 @@ class _Decoder:
                 if not _DTYPE.fullmatch(dtype):
                     raise WireError(dtype)
                 return frombuffer(self.blob(size), dtype).reshape(self.shape(shape)).copy()
+            case "shared":
+                return self.adopt(Tag(_as(int, parts[0]), *parts[1:3]), parts[3])
+            case "drained":
+                return Drained(_as(list, parts))
+            case "record":
+                record = Record(_as(list, parts[1]))
+                record._fields = [_as(str, name) for name in parts[0]][: len(record)]
+                return record
+            case "slice":
+                return slice(*parts)
+            case "tensor":
+                self.spend(1_000)
+                return tensors.tensor_from(*parts)
+            case "sparse":
+                self.spend(5_000 + 8 * max(self.shape(parts[1])))
+                return tensors.sparse_from(*parts)
+            case "parcel":
+                return self.unpack(Parcel(*parts))
             case "tuple":
                 return tuple(_as(list, parts))
             case "dict":

@@ -53,6 +53,7 @@ the zip that you hand in. Leave `tests/` and `coursekit/` as they are.
 def student_files(template: Template, checks: Checks) -> dict[str, bytes]:
     assignment = template.assignment
     _refuse_telling_choices(checks)
+    checks.refuse_blind_checks()
     texts = {
         "README.md": _README.format(title=assignment.config.title, name=assignment.name),
         "requirements.txt": "\n".join([*REQUIREMENTS, *assignment.config.packages, ""]),
@@ -96,7 +97,7 @@ def _refuse_telling_choices(checks: Checks) -> None:
 
 def _manifest(checks: Checks) -> dict[str, object]:
     return {
-        "variables": sorted(checks.assignment.variables),
+        **checks.for_students(),
         "choices": checks.assignment.choices,
         "hints": _public_hints(checks),
     }

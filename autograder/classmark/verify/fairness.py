@@ -171,7 +171,7 @@ class _Timed:
         self._exchange = checks.local(namespace)
         self.longest = 0.0
 
-    def __call__(self, request: bytes) -> bytes:
+    def __call__(self, request: CallRequest) -> bytes:
         start = time.thread_time()
         reply = self._exchange(request)
         self.longest = max(self.longest, time.thread_time() - start)

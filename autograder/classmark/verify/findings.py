@@ -8,7 +8,7 @@ from textwrap import indent
 from classmark.assignment.checks import Checks
 from classmark.assignment.origins import origin_of
 from classmark.kit.outcome import Outcome
-from classmark.kit.subject import Verdict
+from classmark.kit.replies import Verdict
 from classmark.kit.suite import Check
 
 

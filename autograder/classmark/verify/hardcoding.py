@@ -5,13 +5,15 @@ import contextlib
 import inspect
 import math
 import textwrap
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from classmark.assignment.checks import Checks
+from classmark.kit.conversation import Conversation
+from classmark.kit.handles import Handle
 from classmark.kit.show import is_table, show
-from classmark.kit.subject import Call, Conversation, Handle
 from classmark.kit.suite import Check
 from classmark.verify.findings import passed
 
@@ -91,7 +93,6 @@ def hard_codings(checks: Checks, question: str) -> dict[str, str]:
     for check in public:
         trial = checks.trial(False, listener.exchange)
         trial.student = listener
-        listener.calls.clear()
         check.run(trial)
     answers = ", ".join(f"{trail!r}: {_literal(v)}" for trail, v in listener.answers.items())
     parts = {"recall": _RECALL, "answers": answers, "objects": sorted(listener.objects)}
@@ -105,25 +106,31 @@ class _Listener(Conversation):
     """Takes notes, in the form that `_ByHeart` reads, while the reference answers."""
 
     def __init__(self, checks: Checks) -> None:
-        super().__init__(checks.local(checks.solutions.reference), checks.assignment.variables)
+        super().__init__(checks.local(checks.solutions.reference), checks.values)
         self.answers: dict[str, object] = {}
         self.objects: set[str] = set()
         self._origins: dict[object, tuple[str, list[object]]] = {}
         self._recall: dict[str, Any] = {}
         exec(_RECALL, self._recall)
 
-    def ask(self, action: str, target: object, call: Call) -> Any:
-        name, trail = self._origins.get(target, ("", []))
-        if action == "attribute":
-            name = call.name.rpartition(".")[2]
-            trail.append(name)
-        else:
-            name += "()"
-            trail.append(self._recall["_plain"]([call.args or (), call.kwargs]))
-        value = super().ask(action, target, call)
+    def ask(
+        self,
+        action: str,
+        target: object,
+        name: str | None,
+        args: tuple[Any, ...] | None = None,
+        kwargs: dict[str, Any] | None = None,
+        details: Sequence[Any] = (),
+    ) -> Any:
+        if action not in ("attribute", "call"):
+            return super().ask(action, target, name, args, kwargs, details)
+        known, trail = self._origins.get(target, ("", []))
+        known = details[0] if action == "attribute" else f"{known}()"
+        trail.append(known if action == "attribute" else self._recall["_plain"]([args, kwargs]))
+        value = super().ask(action, target, name, args, kwargs, details)
         if isinstance(value, Handle):
-            self.objects.add(name)
-            self._origins[value] = name, trail
+            self.objects.add(known)
+            self._origins[value] = known, trail
         else:
             self.answers[repr(trail)] = value
         return value

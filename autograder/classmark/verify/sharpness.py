@@ -9,7 +9,7 @@ from textwrap import indent
 
 from classmark.assignment.checks import Checks
 from classmark.kit.outcome import Outcome
-from classmark.kit.subject import Verdict
+from classmark.kit.replies import Verdict
 from classmark.verify.equivalent import equivalents_path, key_of, mutant_entry, read_equivalents
 from classmark.verify.findings import Finding, is_caught, place
 from classmark.verify.mutants import Mutant, mutants_of

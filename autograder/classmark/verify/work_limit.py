@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from classmark.kit.outcome import Outcome
+from classmark.kit.replies import CallRequest, Exchange
 from classmark.kit.responder import failure
-from classmark.kit.subject import Exchange
 
 STEPS_PER_SECOND = 1_000_000  # roughly, for a loop over small arrays
 _BYTES_PER_STEP = 200
@@ -53,7 +53,7 @@ class WorkLimit:
         self._start_afresh()
 
     def applied_to(self, exchange: Exchange) -> Exchange:
-        def answer(request: bytes) -> bytes:
+        def answer(request: CallRequest) -> bytes:
             try:
                 return exchange(request)
             except TooMuchWork:

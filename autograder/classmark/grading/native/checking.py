@@ -8,9 +8,8 @@ from classmark.execution.forms import form_of
 from classmark.grading.native.student import FOR_FEEDBACK, Reading, StudentCode
 from classmark.grading.native.verdict_cache import VerdictCache
 from classmark.kit.outcome import Outcome
-from classmark.kit.subject import Exchange, Problem, Verdict, read_reply
+from classmark.kit.replies import CallRequest, Exchange, Problem, Verdict, read_reply
 from classmark.kit.suite import Check
-from classmark.kit.wire import decode
 
 # Slow code gets thousands of times what a check takes on the reference, within these multiples of
 # `call_seconds`. So large inputs get a minute, and a loop that never ends on a small one does not.
@@ -134,10 +133,10 @@ class _Calls:
 
     def __init__(self) -> None:
         self.returned = False
-        self._first: list[tuple[bytes, bytes]] = []
+        self._first: list[tuple[CallRequest, bytes]] = []
 
     def through(self, exchange: Exchange) -> Exchange:
-        def watched(request: bytes) -> bytes:
+        def watched(request: CallRequest) -> bytes:
             reply = exchange(request)
             if reply.startswith(b'["passed"', 4):
                 self.returned = True
@@ -149,6 +148,6 @@ class _Calls:
 
     def form_of_results(self, function: str) -> object:
         for request, reply in self._first:
-            if decode(request, repr)[1] == function:
+            if f'"call","{function}",'.encode() in request.message[: 20 + len(function)]:
                 return None if isinstance(read := read_reply(reply), Problem) else form_of(read[0])
         return None

@@ -7,8 +7,8 @@ import numpy as np
 
 from classmark.grading.native.verdict_cache import VerdictCache
 from classmark.kit.outcome import Outcome
+from classmark.kit.replies import Exchange
 from classmark.kit.show import ELIDED, show
-from classmark.kit.subject import Exchange
 from classmark.kit.suite import Check
 
 TRIES = 3

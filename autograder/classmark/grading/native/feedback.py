@@ -10,8 +10,8 @@ from classmark.grading.native.examples import Examples
 from classmark.grading.native.student import StudentCode
 from classmark.grading.native.verdict_cache import VerdictCache
 from classmark.kit.outcome import Outcome
+from classmark.kit.replies import Exchange, Verdict
 from classmark.kit.show import clip
-from classmark.kit.subject import Exchange, Verdict
 from classmark.kit.suite import Check
 from classmark.results import CheckResult, QuestionResult
 

@@ -10,8 +10,8 @@ from classmark.grading.native.checking import CheckedAnswer
 from classmark.grading.native.questions import BestReadings
 from classmark.grading.native.student import StudentCode, Way
 from classmark.kit.outcome import Outcome
+from classmark.kit.replies import Problem
 from classmark.kit.show import clip
-from classmark.kit.subject import Problem
 from classmark.notebooks.names import ANY_NAME
 from classmark.results import Note
 

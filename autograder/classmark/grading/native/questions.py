@@ -17,8 +17,9 @@ from classmark.grading.native.checking import (
 )
 from classmark.grading.native.stand_in_rule import StandInRule
 from classmark.grading.native.student import Reading, StudentCode, Way
+from classmark.kit.conversation import Conversation, Subject
 from classmark.kit.outcome import Outcome
-from classmark.kit.subject import Conversation, Failure, Subject
+from classmark.kit.replies import Failure
 
 # What a skipped step can cause without setting any name: a missing file, or a missing path.
 _ABSENT_THINGS = ("FileNotFoundError", "ModuleNotFoundError", "ImportError")

@@ -6,15 +6,19 @@ from typing import NamedTuple
 
 from classmark.assignment.template import Template
 from classmark.execution.budget import Limit, TimeBudget
-from classmark.execution.orders import AnswerCheck, OpenNotebook, StandIn
+from classmark.execution.callbacks import is_callback, with_callbacks
+from classmark.execution.orders import AnswerCheck, OpenNotebook, Resume, StandIn
 from classmark.execution.plan import AT_END, Place, Plan
-from classmark.execution.remote import OUT_OF_BUDGET, RemoteKernel
+from classmark.execution.remote import OUT_OF_BUDGET, Listener, RemoteKernel
 from classmark.execution.repairs import Repairs
 from classmark.execution.run import NotebookRun
 from classmark.execution.stand_ins import ReferenceKernel
 from classmark.execution.steps import Step
-from classmark.kit.subject import Exchange
+from classmark.kit.outcome import Outcome
+from classmark.kit.replies import CallRequest, Exchange
+from classmark.kit.responder import failure
 from classmark.sandbox.client import Sandbox
+from classmark.sandbox.process import OutOfTime
 
 FOR_FEEDBACK = 0.05  # the part of the budget that slow work may not use
 
@@ -152,17 +156,48 @@ class StudentCode:
         listener = self._reference.answering(reading.stand_ins)
         kernel: RemoteKernel | None = None
 
-        def send(request: bytes) -> bytes:
+        def send(request: CallRequest) -> bytes:
             nonlocal kernel
             if not self.budget.allows(limit or self.call_limit):
                 return OUT_OF_BUDGET
             if not (kernel and kernel.alive):
                 kernel = self.kernel(question, reading)
             seconds = self.budget.allows(limit or self.call_limit)
-            call = AnswerCheck(request, seconds, banned, stand_ins)
-            return kernel.order(call, seconds, listener) if seconds else OUT_OF_BUDGET
+            call = AnswerCheck(request.message, seconds, banned, stand_ins)
+            reply = kernel.order(call, seconds, listener) if seconds else OUT_OF_BUDGET
+            if is_callback(reply):
+                return self._called_back(kernel, request, reply, seconds, listener)
+            return reply
 
         return send
+
+    def _called_back(
+        self,
+        kernel: RemoteKernel,
+        request: CallRequest,
+        reply: bytes,
+        seconds: float,
+        listener: Listener,
+    ) -> bytes:
+        """The check's functions get as much time again as the call has."""
+        end = self.budget.spent + 2 * seconds
+
+        def resume(answer: bytes) -> bytes:
+            if not kernel.alive:
+                return failure(Outcome.CRASHED, message="It stopped the Python process.")
+            return kernel.order(Resume(answer), seconds, listener)
+
+        try:
+            reply = with_callbacks(reply, request, resume, lambda: end - self.budget.spent)
+        except OutOfTime as overrun:
+            kernel.close()
+            return failure(Outcome.TIMED_OUT, message=str(overrun))
+        except BaseException:
+            kernel.close()  # it would wait for ever
+            raise
+        if is_callback(reply):  # for something that an earlier check lent it
+            kernel.close()
+        return reply
 
     def definition(self, question: str, reading: Reading) -> Step | None:
         """The step that gave the answer its meaning, or else the last one that tried to."""

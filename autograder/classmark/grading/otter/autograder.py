@@ -18,7 +18,7 @@ from classmark.grading.otter.environment import Environment, requirements
 from classmark.grading.otter.scorer import OtterScorer
 from classmark.grading.otter.tests import Case, Test
 from classmark.grading.otter.written import WrittenQuestions
-from classmark.kit.subject import Problem, read_reply
+from classmark.kit.replies import Problem, read_reply
 from classmark.notebooks.statements import split_strictly
 from classmark.release.zipping import make_zip
 from classmark.results import Outline, QuestionOutline

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from classmark.execution.steps import Step
 from classmark.grading.doubts import doubt_about
 from classmark.grading.otter.tests import TestedRun
-from classmark.kit.subject import Problem
+from classmark.kit.replies import Problem
 from classmark.results import Note
 
 MAX_NOTES = 25

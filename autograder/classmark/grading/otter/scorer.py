@@ -16,8 +16,8 @@ from classmark.grading.otter.notes import notes_on_run
 from classmark.grading.otter.tests import Case, Test, Tested, TestedRun
 from classmark.grading.otter.written import WrittenQuestions
 from classmark.kit.outcome import Outcome
+from classmark.kit.replies import Problem
 from classmark.kit.show import clip
-from classmark.kit.subject import Problem
 from classmark.notebooks.cells import Cell, Notebook
 from classmark.notebooks.opening import Opened, open_submission
 from classmark.results import GRADED, CheckResult, CodeCell, Note, QuestionResult, Result

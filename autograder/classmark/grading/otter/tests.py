@@ -7,11 +7,11 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from classmark.execution.budget import Limit, TimeBudget
-from classmark.execution.orders import CaseStarts, OpenForOtter, Request, TestEnded
+from classmark.execution.orders import CaseStarts, KernelRequest, OpenForOtter, TestEnded
 from classmark.execution.run import NotebookRun
 from classmark.execution.steps import Step
+from classmark.kit.replies import Problem
 from classmark.kit.show import clip
-from classmark.kit.subject import Problem
 from classmark.sandbox.client import Sandbox
 
 _BUDGET = 20  # time limits for a whole run
@@ -73,7 +73,7 @@ class TestedRun:
             errors_end_cells=True,
         )
 
-    def _hear(self, request: Request) -> None:
+    def _hear(self, request: KernelRequest) -> None:
         if isinstance(request, CaseStarts):
             return
         if not isinstance(request, TestEnded):
