@@ -32,6 +32,12 @@ def error_in_check(check: Check, problem: str) -> UserError:
     return error_at(check.item.path, line, f"{check.item.name} {problem}")
 
 
+def _refuse_comparing_memory(check: Check) -> None:
+    if re.search(r"shares?_memory|data_ptr", inspect.getsource(check.item.function)):
+        fix = "Use expect.keeps_arguments, or change the argument and look at the result."
+        raise error_in_check(check, f"compares memory, which never crosses over. {fix}")
+
+
 def _lend_it(kind: str) -> str:
     return (
         f"The student's code gets a copy of the {kind}. To look at it afterwards, take the `lend` "
@@ -199,9 +205,7 @@ class Checks(CheckSetup):
     def refuse_blind_checks(self) -> None:
         """Those that would look at a copy, and so could never fail."""
         for check in self.points:
-            if re.search(r"shares?_memory|data_ptr", inspect.getsource(check.item.function)):
-                fix = "Use expect.keeps_arguments, or change the argument and look at the result."
-                raise error_in_check(check, f"compares memory, which never crosses over. {fix}")
+            _refuse_comparing_memory(check)
             if check.looks_at_arguments:
                 check.run(trial := self.trial(check.hidden, self.reference))
                 if parcels := trial.student.parcels:
@@ -221,6 +225,7 @@ class Checks(CheckSetup):
 
     def why_reference_fails(self, check: Check) -> UserError:
         """Why the reference fails `check`, at the line of the check where it does."""
+        _refuse_comparing_memory(check)
         told = check.run(trial := self.trial(check.hidden, self.reference)).message
         error, path = check.error, check.item.path
         if error is None:

@@ -103,10 +103,8 @@ class NativeKernel(Kernel):
 
     def begin_check(self) -> None:
         """Each check starts as a new cell would, and draws the same random numbers every time."""
-        super().begin_check()
         self.shell.end_cell()
-        if pyplot := sys.modules.get("matplotlib.pyplot"):
-            pyplot.close("all")
+        super().begin_check()
         surroundings.reseed()
 
     def _call(self, call: AnswerCheck) -> bytes:

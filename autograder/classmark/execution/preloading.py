@@ -47,6 +47,8 @@ class Preloads:
             modules |= _TABLES_AND_PLOTS
         if packages & _COMMON - {"pandas", "matplotlib"}:
             modules |= _MODELS
+        if "torch" in packages:  # the first optimiser would import this, which takes seconds
+            modules.add("torch._dynamo")
         loaded = set(map(_package, modules))
         return frozenset(modules | {name for name in self._own if _package(name) in loaded})
 

@@ -63,8 +63,7 @@ class Function(Proxy):
     @property
     def __bases__(self) -> tuple[type, ...]:
         """`issubclass` goes by this."""
-        bases = self._conversation.ask("bases", self, self._name)
-        return (_lookalike(self._name, _names(bases)),)
+        return _imported(_names(self._conversation.ask("bases", self, self._name)))
 
 
 class Handle(Proxy):
@@ -78,7 +77,7 @@ class Handle(Proxy):
     @property  # type: ignore[misc]
     def __class__(self) -> type:
         """`isinstance` goes by this, once the real type has not matched."""
-        return _lookalike(self._kind, self._bases)
+        return _lookalike(self._kind, _imported(self._bases))
 
     def __deepcopy__(self, seen: object) -> Any:
         return self._conversation.ask("copy", self, f"{self._name}.copy", ())
@@ -147,17 +146,17 @@ class _Inert:
 
 
 @lru_cache(maxsize=256)
-def _lookalike_with(kind: str, found: tuple[type, ...]) -> type:
+def _lookalike(kind: str, found: tuple[type, ...]) -> type:
     order = {"mro": lambda cls: [cls, _Inert, *found, object]}
     lookalike: type = type("Lookalike", (type,), order)(kind, (_Inert,), {})
     return lookalike
 
 
-def _lookalike(kind: str, bases: tuple[tuple[str, str], ...]) -> type:
-    """A class with those of the object's bases that this side has imported too."""
+def _imported(bases: tuple[tuple[str, str], ...]) -> tuple[type, ...]:
+    """Those of an object's classes that this side has too."""
     found = (getattr(sys.modules.get(module), "__dict__", {}).get(name) for module, name in bases)
     usable = [base for base in found if isinstance(base, type) and _can_be_imitated(base)]
-    return _lookalike_with(kind, tuple(dict.fromkeys(usable)))
+    return tuple(dict.fromkeys(usable))
 
 
 @lru_cache(maxsize=256)
@@ -171,7 +170,7 @@ def _can_be_imitated(base: type) -> bool:
     ):
         return False
     try:
-        _lookalike_with("", (base,))
+        _lookalike("", (base,))
     except TypeError:  # a compiled class
         return False
     return True

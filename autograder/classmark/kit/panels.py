@@ -197,3 +197,5 @@ def _images(axes: Any) -> list[np.ndarray]:
 def forget() -> None:
     """What one check drew is nothing to the next."""
     _last_drawn.clear()
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")

@@ -19,6 +19,7 @@ from collections.abc import (
     Set,
 )
 from datetime import date, datetime
+from io import IOBase
 from itertools import islice
 from json import JSONDecoder, JSONEncoder
 from numbers import Number
@@ -202,7 +203,7 @@ class Encoder:
             return {"sparse": self.copied(tensors.sparse_parts(value), depth)}
         if isinstance(value, Set) and not isinstance(value, MappingView):
             return {"set": self.items(value, depth)}
-        if isinstance(value, Iterator):
+        if isinstance(value, Iterator) and not isinstance(value, IOBase):
             return {"drained": self.items(value, depth)}
         if isinstance(value, Sequence | MappingView):
             return self.items(value, depth)  # type: ignore[arg-type]
