@@ -101,6 +101,11 @@ def test_a_stand_in_changes_its_callers_data_and_calls_their_functions(hw, wrong
     assert graded.lost == {wrong: 0} and graded.stand_ins == {spared: (wrong,)}
 
 
+def test_a_class_that_only_the_check_makes_is_charged_once(hw):
+    graded = hw(Layer=hw.stubs["Layer"])
+    assert graded.lost == {"Layer": 0} and "probe" in graded.stand_ins
+
+
 def test_the_objects_of_a_class_that_stands_in_can_be_changed(hw):
     graded = hw(Layer=HIDDEN["Layer"].reference.replace("2 * self.scale", "-self.scale"))
     assert graded.lost == {"Layer": 0} and graded.stand_ins == {"fit": ("Layer",)}

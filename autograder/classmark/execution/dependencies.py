@@ -5,7 +5,7 @@ loses points, the question is graded again with that step.
 """
 
 import ast
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 
 from classmark.execution.steps import Step
@@ -15,9 +15,16 @@ from classmark.notebooks.statements import Statement
 
 class Dependencies:
     def __init__(
-        self, steps: Sequence[Step], imported_code: Iterable[Statement], questions: Iterable[str]
+        self,
+        steps: Sequence[Step],
+        imported_code: Iterable[Statement],
+        questions: Mapping[str, Iterable[str]],
     ) -> None:
-        """`imported_code` is that of the student's own modules."""
+        """`imported_code` is that of the student's own modules.
+
+        `questions` has, for each, the other names that its checks reach.
+        """
+        self._questions = questions
         self.modules = {n for step in steps if step.statement.is_import for n in step.names.binds}
         self.modules.add("grader")  # calling it changes nothing, here
         self._uses: dict[str, set[str]] = {}
@@ -48,9 +55,10 @@ class Dependencies:
         return statement.names.binds | (statement.names.changes - self.modules)
 
     def _of(self, question: str) -> set[str]:
-        """The question's name, and those that its answer uses, directly or not."""
-        names = reach([question], self._uses)
-        return {question, ANY_NAME, *(self._uses if ANY_NAME in names else names)}
+        """The question's name, and those that its answer or its checks use, directly or not."""
+        roots = [question, *self._questions.get(question, ())]
+        names = reach(roots, self._uses)
+        return {*roots, ANY_NAME, *(self._uses if ANY_NAME in names else names)}
 
     def has_state(self, question: str) -> bool:
         """Whether its answer rests on anything but functions, classes, imports and constants."""

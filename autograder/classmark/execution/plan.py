@@ -42,7 +42,14 @@ AT_END = Place(END)
 class Plan:
     """A notebook's steps. Above them stands a spare copy of the lesson's setup, in cell 0."""
 
-    def __init__(self, lesson: LessonCode, notebook: Notebook, files: Mapping[str, bytes]) -> None:
+    def __init__(
+        self,
+        lesson: LessonCode,
+        notebook: Notebook,
+        files: Mapping[str, bytes],
+        checked_with: Mapping[str, set[str]],
+    ) -> None:
+        """`checked_with` has the other names that each question's checks reach."""
         self.lesson = lesson
         self._position = count().__next__
         spare = [s for setup in lesson.setup for s in steps_of(0, [setup], self._position)]
@@ -93,7 +100,8 @@ class Plan:
         helpers = modules_among(files)
         self._local_modules = helpers | lesson.local_modules
         imported = (statement for module in helpers.values() for statement in module)
-        self.dependencies = Dependencies(self._all, imported, lesson.questions)
+        questions = {name: checked_with.get(name, ()) for name in lesson.questions}
+        self.dependencies = Dependencies(self._all, imported, questions)
         self.places = cache(self._places)
         self.usual = self._with_what_they_use(self.own)
 

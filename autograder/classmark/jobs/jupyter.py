@@ -15,10 +15,11 @@ from classmark.assignment.assignment import Course
 from classmark.assignment.figures import figures_in
 from classmark.assignment.one_notebook.markers import CHECKS, Marker, read_marker, refuse_lookalike
 from classmark.errors import UserError
+from classmark.kit.conversation import Conversation
 from classmark.kit.fixtures import PUBLIC_SEED, Data, Trial
 from classmark.kit.outcome import Outcome
+from classmark.kit.replies import Verdict
 from classmark.kit.responder import Responder
-from classmark.kit.subject import Conversation, Verdict
 from classmark.kit.suite import Check, CollectionError, collect
 from classmark.notebooks.effects import as_python
 from classmark.notebooks.names import Definition, names_in
@@ -118,7 +119,7 @@ class AuthorsKernel:
         else:
             print("\n".join(f"FAILED  {t}" for t in failed) or f"passed  all checks of {question}")
 
-    def _run(self, check: Check, answers: dict[str, Any]) -> Verdict:
+    def _trial(self, check: Check, answers: dict[str, Any]) -> Trial:
         variables = {name for name, value in self._names.items() if not callable(value)}
         choices = {name: listed for name, listed in self._choices.items() if listed}
         student, reference = (
@@ -129,6 +130,11 @@ class AuthorsKernel:
         if check.hidden:
             trial.reference, trial.seed = reference, _seed()
             trial.figures = {n: (f.printed, f.tolerance) for n, f in figures_in(Path()).items()}
+        return trial
+
+    def _run(self, check: Check, answers: dict[str, Any]) -> Verdict:
+        trial, solution = self._trial(check, answers), self._names
+        trial.terms_of = lambda _: check.learn_terms(self._trial(check, solution))
         states = random.getstate(), np.random.get_state()  # checking must not disturb the notebook
         try:
             return check.run(trial)

@@ -19,6 +19,6 @@ def running_notebook(assignment: Assignment, path: Path, *, unconfined: bool) ->
     autograder = NativeAutograder(assignment)
     with (
         closing(Sandbox(autograder.setup(not unconfined, [str(path.resolve())]))) as sandbox,
-        SubmissionOpener(autograder.template).running(read_path(path), sandbox) as (_, student),
+        SubmissionOpener(autograder.template).running(read_path(path), sandbox, {}) as (_, student),
     ):
         yield student.exchange("", Reading())

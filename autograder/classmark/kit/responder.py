@@ -26,6 +26,9 @@ from .shared import SharedData
 from .wire import Encoder, Parcel, WireError, decode, encode
 
 _CELL = re.compile(r"<cell (\d+)>")
+_NAMED = re.compile(
+    rb'(?:\[(?:true|false),"(?:call|get|attribute|is a)"|\{"object":\["name"),"(\w+)"'
+)
 _LOCAL = ("builtins", "__main__", "reference")  # the other side has no use for their classes
 CodeLocation = tuple[int | None, int | None, str]  # cell, line, the line's code
 NOWHERE: CodeLocation = (None, None, "")
@@ -39,6 +42,13 @@ def failure(
     outcome: Outcome, kind: str = "", message: str = "", place: CodeLocation = NOWHERE
 ) -> bytes:
     return encode([outcome.value, kind, message[:1000], *place])
+
+
+def names_in_request(message: bytes) -> list[str]:
+    """Those of the notebook that it asks about, and then those that it passes."""
+    return [
+        name.decode() for name in _NAMED.findall(message, 4, 4 + int.from_bytes(message[:4], "big"))
+    ]
 
 
 def leaves_nothing(reply: bytes) -> bool:

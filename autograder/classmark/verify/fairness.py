@@ -16,8 +16,8 @@ from classmark.assignment.one_notebook.unfolding import OneNotebook
 from classmark.assignment.origins import with_origins
 from classmark.assignment.source import Source
 from classmark.kit.outcome import Outcome
-from classmark.notebooks.effects import as_python
 from classmark.kit.replies import CallRequest
+from classmark.notebooks.effects import as_python
 from classmark.notebooks.names import Definition
 from classmark.reports.wording import counted
 from classmark.verify.findings import Finding, name_of, place

@@ -9,6 +9,7 @@ from classmark.grading.native.student import FOR_FEEDBACK, Reading, StudentCode
 from classmark.grading.native.verdict_cache import VerdictCache
 from classmark.kit.outcome import Outcome
 from classmark.kit.replies import CallRequest, Exchange, Problem, Verdict, read_reply
+from classmark.kit.responder import names_in_request
 from classmark.kit.suite import Check
 
 # Slow code gets thousands of times what a check takes on the reference, within these multiples of
@@ -48,9 +49,12 @@ class Checker:
         self.verdicts, self.checks = verdicts, verdicts.checks
         self.faults: dict[Check, Verdict] = {}  # these say nothing about a student
         self._reference_seconds: dict[Check, float] = {}
+        # The other names that a question's checks reach, such as the class that `train` is given.
+        self.checked_with: dict[str, set[str]] = {name: set() for name in self.checks.by_question}
         for check in self.checks.points:
-            started = time.thread_time()
-            verdict = verdicts.run(check, self.checks.reference)
+            calls, started = _Calls(), time.thread_time()
+            verdict = verdicts.run(check, calls.through(self.checks.reference))
+            self.checked_with[check.question] |= calls.names - {check.question}
             self._reference_seconds[check] = time.thread_time() - started
             if verdict.outcome is not Outcome.PASSED:
                 self.faults[check] = verdict
@@ -133,11 +137,13 @@ class _Calls:
 
     def __init__(self) -> None:
         self.returned = False
+        self.names: set[str] = set()
         self._first: list[tuple[CallRequest, bytes]] = []
 
     def through(self, exchange: Exchange) -> Exchange:
         def watched(request: CallRequest) -> bytes:
             reply = exchange(request)
+            self.names.update(names_in_request(request.message))
             if reply.startswith(b'["passed"', 4):
                 self.returned = True
                 if len(self._first) < 10:
@@ -148,6 +154,6 @@ class _Calls:
 
     def form_of_results(self, function: str) -> object:
         for request, reply in self._first:
-            if f'"call","{function}",'.encode() in request.message[: 20 + len(function)]:
+            if names_in_request(request.message)[:1] == [function]:
                 return None if isinstance(read := read_reply(reply), Problem) else form_of(read[0])
         return None

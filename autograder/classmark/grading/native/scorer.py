@@ -1,6 +1,6 @@
 """Takes submissions to one assignment from their files to their results, one after another."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from math import inf
 
@@ -32,7 +32,7 @@ class SubmissionOpener:
 
     @contextmanager
     def running(
-        self, files: dict[str, bytes], sandbox: Sandbox
+        self, files: dict[str, bytes], sandbox: Sandbox, checked_with: Mapping[str, set[str]]
     ) -> Iterator[tuple[Opened, StudentCode]]:
         assignment = self.template.assignment
         opened = open_submission(files, f"{assignment.name}.ipynb", self.recogniser.rate)
@@ -42,7 +42,7 @@ class SubmissionOpener:
                 text = f"The course's own {name} was used, not the one handed in."
                 opened.notes.append(Note(text))
         opened.notes.extend(self.recogniser.admit(opened.notebook))
-        plan = Plan(self.lesson, opened.notebook, own_files)
+        plan = Plan(self.lesson, opened.notebook, own_files, checked_with)
         with closing(StudentCode(self.template, plan, own_files, sandbox)) as student:
             yield opened, student
 
@@ -52,8 +52,10 @@ class NativeScorer:
         self.template, self.opener = template, SubmissionOpener(template)
         self.checks = Checks(template.assignment)
         verdicts = VerdictCache(self.checks)
-        self.rule = StandInRule(self.checks, list(self.opener.lesson.stubs))
-        self.checker, self.feedback = Checker(verdicts), Feedback(verdicts, self.rule.revealing)
+        self.checker = Checker(verdicts)
+        order = list(self.opener.lesson.stubs)
+        self.rule = StandInRule(self.checks, order, self.checker.checked_with)
+        self.feedback = Feedback(verdicts, self.rule.revealing)
         self.faults = self.checker.faults
 
     def close(self) -> None:
@@ -61,7 +63,7 @@ class NativeScorer:
 
     def grade(self, files: dict[str, bytes], sandbox: Sandbox) -> Result:
         """Raises Refused for work that cannot be graded."""
-        with self.opener.running(files, sandbox) as (opened, student):
+        with self.opener.running(files, sandbox, self.checker.checked_with) as (opened, student):
             found = BestReadings(self.checker, self.rule, student)
             found.find()
             student.close()

@@ -1,6 +1,6 @@
 """Where the reference may stand in for a failed answer without doing a question's own work."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 
 from classmark.assignment.checks import Checks
@@ -9,10 +9,15 @@ from classmark.notebooks.names import reach
 
 
 class StandInRule:
-    def __init__(self, checks: Checks, lesson_order: Sequence[str]) -> None:
+    def __init__(
+        self, checks: Checks, lesson_order: Sequence[str], checked_with: Mapping[str, set[str]]
+    ) -> None:
         self._checks, self._order = checks, lesson_order
         uses = checks.solutions.source.uses
         self.builds_on = {name: reach([name], uses) for name in lesson_order}
+        self._for_checks = {
+            name: names | reach(names, uses) for name, names in checked_with.items()
+        }
         self._answers = cache(self._would_answer)
         variables = checks.assignment.variables
         # With one of these standing in, the student's code can work out a hidden answer.
@@ -29,6 +34,8 @@ class StandInRule:
             return False
         if helper in self.builds_on[question]:
             return kind == "function" or not self._answers(helper, question)
+        if helper in self._for_checks[question]:
+            return not self._answers(helper, question)
         is_earlier = self._order.index(helper) < self._order.index(question)
         return is_earlier and helper_was_written and not self._answers(helper, question)
 
