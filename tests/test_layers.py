@@ -45,4 +45,4 @@ def test_no_class_name_means_two_things():
 
 def test_the_students_kit_needs_nothing_from_classmark():
     used = {name.partition(".")[0] for path in PACKAGE.glob("kit/*.py") for name in imports(path)}
-    assert used - set(sys.stdlib_module_names) == {"numpy", "pandas", "pytest"}
+    assert used - set(sys.stdlib_module_names) == {"numpy", "pandas", "pytest", "scipy"}

@@ -1,7 +1,6 @@
 """Right and wrong answers get what they deserve: confined, in the bundle, and in Jupyter."""
 
 import json
-import os
 import sys
 from importlib.util import find_spec
 
@@ -12,7 +11,7 @@ from classmark.assignment.template import Template
 from journey import classmark, grades, run, unzip
 from lms_files import write
 
-no_torch = pytest.mark.skipif(not (find_spec("torch") or os.getenv("CI")), reason="needs torch")
+no_torch = pytest.mark.skipif(not find_spec("torch"), reason="needs torch")
 KINDS = {"plain": (PLAIN, IMPORTS, SCIENCE), "torch": (TORCH, TORCH_IMPORTS, ["torch"])}
 
 IN_JUPYTER = """

@@ -131,9 +131,15 @@ def test_a_class_that_stands_in_shows_nothing_of_the_reference(shipped):
         for thing, attribute in [(model, "middle"), (model, "__dict__"), (Centre, "__init__"),
                                  (model.fit, "__code__"), (model.tools, "read_csv")]:
             try:
-                thing._relay.ask("Centre", thing._key, "attribute", attribute)
+                thing._conversation.ask("attribute", thing, "", details=[attribute])
                 found.append(attribute)
             except AttributeError:
+                pass
+        for action, thing, details in [("set", model, ["_x"]), ("special", model.tools, ["__repr__"]),
+                                       ("get", "pd", []), ("plot", model, [])]:
+            try:
+                found.append(model._conversation.ask(action, thing, "", (1,), details=details))
+            except Exception:
                 pass
         return values - model.middle if found == ["middle"] else found
     """
