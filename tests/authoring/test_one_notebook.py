@@ -10,6 +10,8 @@ import pytest
 
 import classmark
 from classmark import Outcome
+from classmark.assignment.assignment import Course
+from classmark.assignment.starter import create_notebook
 from classmark.assignment.template import Template
 from classmark.cli import main
 from classmark.reports.fingerprints import Fingerprinter
@@ -238,10 +240,11 @@ def test_the_bundle_grades_and_gives_hints(homework):
     assert result.questions[0].hint == "This is upside down."
 
 
-def test_pytest_runs_its_checks(homework):
-    command = [sys.executable, "-m", "pytest", "-q", "assignments/hw"]
+def test_pytest_runs_its_checks_beside_another_notebooks(homework):
+    create_notebook(Course.open(homework.root), "other")
+    command = [sys.executable, "-m", "pytest", "-q", "assignments"]
     done = subprocess.run(command, cwd=homework.root, capture_output=True, text=True)
-    assert "5 passed" in done.stdout, done.stdout
+    assert "8 passed" in done.stdout, done.stdout
 
 
 def test_verify_names_cells(homework, monkeypatch, capsys):
@@ -259,3 +262,73 @@ def test_a_new_notebook_builds_and_verifies(draft, monkeypatch, capsys):
     assert main(["build", "week-2"]) == 0
     assert main(["verify", "week-2", "-j", "1"]) == 0, capsys.readouterr().out
     assert [path.name for path in (draft.root / "assignments/week-2").iterdir()] == ["week-2.ipynb"]
+
+
+SPAM = [
+    "%load_ext classmark",
+    """
+from __future__ import annotations
+import random
+import numpy as np
+import pytest
+
+random.seed(1); np.random.seed(2)
+words = ["win", "cash", "lunch", "hello"]
+random.shuffle(words)
+%time lengths = np.array([len(word) for word in words])
+!echo ready
+
+def test_rate(f):
+    return np.mean([f(word) for word in words])
+""",
+    '''
+# question: is_long, points=1
+import math
+
+def _size(word):
+    return math.floor(len(word))
+
+def is_long(word: str) -> bool:
+    """More than four letters."""
+    return _size(word) > 4
+''',
+    """
+# question: picked, points=1
+picked = np.random.permutation(4)
+first = words[0]
+""",
+    "%%time\na = is_long('x'); b = 1; c = is_long('y')",
+    "%timeit -n1 -r1 is_long('x')",
+    "held_out = np.random.permutation(words)",
+    """
+# public: is_long
+@pytest.fixture
+def longest():
+    return max(held_out, key=len)
+
+@pytest.mark.parametrize("word", ["a", "abcde"])
+def test_words(student, longest, word):
+    assert student.is_long(word) == (len(word) == len(longest))
+""",
+    """
+# hidden: is_long
+def test_share(student, longest):
+    assert test_rate(student.is_long) == np.mean(lengths == len(longest))
+""",
+    """
+# hidden
+def test_picked(student, reference, expect):
+    expect(student.picked, reference.picked)
+""",
+]
+
+
+def test_magics_seeds_fixtures_and_helpers(tmp_path):
+    homework = Homework(tmp_path, SPAM)
+    shown = run_all(nbformat.read(homework.path, 4), homework.folder)
+    assert shown.count("passed  ") == 4, shown
+    zipfile.ZipFile(classmark.build(homework.folder) / "student.zip").extractall(tmp_path / "out")
+    assert "_size" not in homework.starters()["is_long"]
+    handout = nbformat.read(tmp_path / "out/hw.ipynb", 4)
+    del handout.cells[-1]
+    assert run_all(handout, tmp_path / "out").count("This cell needs is_long") == 2

@@ -7,7 +7,7 @@ from classmark.notebooks.cells import Cell, dig
 _MARK = re.compile(
     r"""(?mx)
     ^[ \t]*(?:\#[\#\ ]*|<!--\ *|===\ *)
-        (?:(?:BEGIN|END)\ (?:SOLUTION|HIDDEN\ TESTS?|TESTS|MARK\ SCHEME)
+        (?:(?i:(?:BEGIN|END)\ (?:SOLUTION|HIDDEN\ TESTS?|MARK\ SCHEME))|BEGIN\ TESTS
         |(?:HASHED\ )?AUTOTEST\b|ASSIGNMENT\ CONFIG|(?:HIDDEN|IGNORE)[ \t]*$)
     |^\#\ BEGIN\ QUESTION|^BEGIN\ (?:QUESTION|ASSIGNMENT)[ \t]*$
     |^(?i:\#\#\ *hidden\ test\ *\#\#)

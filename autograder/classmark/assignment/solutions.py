@@ -84,7 +84,8 @@ class Solutions:
                 yield
         finally:
             sys.path.remove(str(folder))
-            for name in {"reference", *(path.stem for path in folder.glob("*.py"))}:
+            files = [*folder.glob("*.py"), *self.assignment.check_files]
+            for name in {"reference", *(path.stem for path in files)}:
                 home = Path(getattr(sys.modules.get(name), "__file__", None) or "").parent
                 if home in (folder, self.assignment.solutions):
                     self._modules[name] = sys.modules.pop(name)

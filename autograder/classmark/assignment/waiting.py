@@ -2,12 +2,14 @@
 
 import ast
 import json
+import re
 from collections.abc import Set
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from classmark.notebooks.effects import as_python, modified_by, root_of, running
 from classmark.notebooks.names import Definition, first_line, names_in
 
+_TIMERS = ("%timeit", "%prun")  # whose code is not in the syntax tree
 _SHOWS_ITSELF = {"display", "plt", "print"}
 
 
@@ -26,14 +28,19 @@ class Waiting:
         except SyntaxError:  # the build reports it
             return cell
         waits: list[bool] = []
-        for node in body:
-            waits.append(self._waits(node, unfinished, follows=any(waits[-1:])))
+        lines = cell.split("\n")
+        for before, node in pairwise([ast.Pass(end_lineno=0), *body]):
+            follows, line = any(waits[-1:]), lines[node.lineno - 1]
+            is_tied = follows and node.lineno == before.end_lineno  # by a semicolon
+            is_tied |= line.startswith(_TIMERS) and not self.names.isdisjoint(
+                re.findall(r"\w+", line)
+            )
+            waits.append(self._waits(node, unfinished, follows, is_tied))
         for at in reversed(range(len(body) - 1)):
             # A figure that is begun for a plot that waits would be shown empty.
             if waits[at + 1] and "plt" in names_in(body[at]).reads and not _is_guarded(body[at]):
                 waits[at] = True
                 self.names |= names_in(body[at]).binds
-        lines = cell.split("\n")
         pairs = groupby(zip(body, waits, strict=True), key=lambda pair: pair[1])
         for run in reversed([[node for node, _ in group] for wait, group in pairs if wait]):
             if run[-1] is body[-1]:
@@ -43,9 +50,9 @@ class Waiting:
         self.names |= (unfinished & self._bound) - self._modules
         return "\n".join(lines)
 
-    def _waits(self, node: ast.stmt, unfinished: Set[str], follows: bool) -> bool:
+    def _waits(self, node: ast.stmt, unfinished: Set[str], follows: bool, must: bool) -> bool:
         names, guarded = names_in(node), _is_guarded(node)
-        waits = not guarded and (_gives_up(node) or bool(names.reads & self.names))
+        waits = not guarded and (must or _gives_up(node) or bool(names.reads & self.names))
         waits |= follows and not guarded and not names.binds  # such as the labels of a plot
         if isinstance(node, Definition):  # a subclass of a stub can be defined
             waits = False

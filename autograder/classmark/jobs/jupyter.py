@@ -24,9 +24,7 @@ from classmark.kit.suite import Check, CollectionError, collect
 from classmark.notebooks.effects import as_python
 from classmark.notebooks.names import Definition, names_in
 
-_SHARED_NAMES = "globals().update(__import__('IPython').get_ipython().user_ns); "
-_NOT_A_CHECK = "[globals().pop(n) for n in list(globals()) if n.startswith(('test', 'Test')) "
-_NOT_A_CHECK += "and callable(globals()[n]) and n not in {own}]"
+_SHARED_NAMES = "globals().update(__import__('IPython').get_ipython().user_ns)"
 
 
 def _complain(line: int, problem: str) -> UserError:
@@ -82,7 +80,7 @@ class AuthorsKernel:
     def _run_checks(self, marker: Marker, code: str) -> None:
         own = [node.name for node in ast.parse(code).body if isinstance(node, Definition)]
         try:
-            checks = _collect(marker.role, code, own)
+            checks = [c for c in _collect(marker.role, code) if _defined_as(c) in own]
         except CollectionError as failure:
             print(f"These checks cannot be collected: {failure.__cause__ or failure}")
             return
@@ -150,14 +148,19 @@ def _seed() -> str:
         return PUBLIC_SEED
 
 
-def _collect(role: str, code: str, own: list[str]) -> list[Check]:
+def _collect(role: str, code: str) -> list[Check]:
     """pytest has to read the checks from a file, to explain their failed asserts."""
     tree = ast.parse(code)
     tree.body = [node for node in tree.body if isinstance(node, Definition)]
-    text = f"{_SHARED_NAMES}{_NOT_A_CHECK.format(own=own)}\n{ast.unparse(tree)}\n"
+    text = f"{_SHARED_NAMES}\n{ast.unparse(tree)}\n"
     with tempfile.TemporaryDirectory(prefix="classmark-") as folder:
         (path := Path(folder, f"test_{role}.py")).write_text(text, encoding="utf-8")
         return collect([path])
+
+
+def _defined_as(check: Check) -> str:
+    """The file has all of the notebook's names, so it also has the checks of earlier cells."""
+    return str(check.item.cls.__name__ if check.item.cls else check.item.originalname)
 
 
 def _without_settings(lines: list[str]) -> list[str]:

@@ -91,7 +91,8 @@ def _secrets(template: Template) -> Iterator[tuple[Path, int | None, str, str]]:
             for node in ast.walk(ast.parse(source.text)):
                 if isinstance(node, ast.FunctionDef) and node.name.startswith("test"):
                     whole = "".join(text for _, text in _statements(source, node.body))
-                    if len(whole) >= MIN_SOLUTION:
+                    is_helper = f"\n{node.name}.__test__ = False" in source.text
+                    if len(whole) >= MIN_SOLUTION and not is_helper:
                         yield path, node.lineno, "hidden check", whole
     for name, question in assignment.questions.items():
         if len(answer := _squeeze(question.answer)) >= MIN_LINE:

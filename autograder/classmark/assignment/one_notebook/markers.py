@@ -21,11 +21,14 @@ _MARKER = re.compile(
     r"|staff|lesson))"
 )
 _LIKE_A_MARKER = re.compile(
-    r"(?i)[#%]+[ \t|:!]*([a-z]+)(?:[ _-](?:tests?|checks?|cell|only|notes?|solution|answer))?"
+    r"(?i)[#%][# \t%|:!]*([a-z]+)(?:[ _-](?:tests?|checks?|cell|only|notes?|solution|answer))?"
     r" *(?:\d* *#*|[:,=(].*)"
 )
 _SOUND_SECRET = "answer hide ignore instructor private rubric secret solution teacher test"
-_HAS_OPTIONS = re.compile(r"#.*\bpoints ?=")
+_HEADINGS = ("answer", "exercise", "lesson", "question", "settings", "test")  # of honest text too
+_LACKS_A_PART = re.compile(r"(?i)#+ *question *: *\w+ *(,|$)|# ?(mistake\b|question [a-z]\w+$)")
+_NAME_AND_POINTS = re.compile(r"[#<!*_ -]*\w+ *: *\w+[, ]+points ?=")
+_HAS_OPTIONS = re.compile(rf"#.*\bpoints ?=|{_NAME_AND_POINTS.pattern}")
 _ESCAPE = "If the cell is for students, put a line `# lesson` at its top."
 
 
@@ -76,17 +79,14 @@ def _options(role: str, text: str, complain: Complaint) -> dict[str, Any]:
 
 def refuse_lookalike(line: str, number: int, is_code: bool, complain: Complaint) -> None:
     """A line that was meant as a marker would otherwise send its cell to the students."""
-    line, word = line.strip(), ""
-    if (like := _LIKE_A_MARKER.fullmatch(line)) and (is_code or not line.startswith("##")):
-        word = like[1].lower()
-    # These are also ordinary titles of a lesson's sections.
-    headings = () if is_code else ("exercise", "lesson", "settings", "test", "question")
-    known = [w for w in (*_ROLES, *_SOUND_SECRET.split()) if w not in headings]
+    line = line.strip()
+    like = _LIKE_A_MARKER.fullmatch(line if is_code else f"#{line.strip('<!->*_ ')}")
+    word = like[1].lower() if like else ""
+    known = [w for w in (*_ROLES, *_SOUND_SECRET.split()) if is_code or w not in _HEADINGS]
     close = difflib.get_close_matches(
         word, [w for w in known if abs(len(w) - len(word)) < 2], 1, 0.8
     )
-    is_bare = re.match(r"(?i)#+ *question *: *\w+ *(,|$)|# ?(mistake\b|question \w+$)", line)
-    if close or is_bare or _HAS_OPTIONS.match(line):
+    if close or _LACKS_A_PART.match(line) or _HAS_OPTIONS.match(line):
         markers = "`# question: NAME, points=2`, `# mistake: HINT`, " + ", ".join(
             f"`# {role}`" for role in _ROLES if role not in ("question", "mistake", "lesson")
         )
@@ -94,6 +94,6 @@ def refuse_lookalike(line: str, number: int, is_code: bool, complain: Complaint)
 
 
 def refuse_late_marker(line: str, number: int, complain: Complaint) -> None:
-    if _MARKER.fullmatch(line.rstrip()):
+    if _MARKER.fullmatch(line.rstrip()) or _NAME_AND_POINTS.match(line):
         problem = f"`{line.strip()}` only counts as a cell's first line."
         raise complain(number, f"{problem} Split the cell here, or reword the comment.")

@@ -4,9 +4,10 @@ import ast
 import re
 from collections.abc import Iterable, Iterator
 
+from classmark.assignment.one_notebook.fragments import Fragment
 from classmark.assignment.one_notebook.markers import ANSWERS
 from classmark.assignment.one_notebook.parts import MarkedCell
-from classmark.assignment.one_notebook.program import Fragment, Program, line_using
+from classmark.assignment.one_notebook.program import Program, line_using
 from classmark.assignment.one_notebook.settings import Written
 from classmark.notebooks.effects import modified_by
 from classmark.notebooks.names import Definition
@@ -70,16 +71,29 @@ def check_modules(program: Program, role: str) -> Iterator[list[Written]]:
     """One for all the cells, unless the notebook changes something that an earlier one uses."""
     groups: list[dict[MarkedCell, list[Fragment]]] = []
     marked: dict[Fragment, list[Written]] = {}
+    fixtures = _fixtures(program)
     for part in (part for part in program.of if part.role == role):
         if checks := _marked_checks(program, part):
             marked |= checks
-            needed = program.needed_by(part, _fixtures(program, part))
-            _refuse_answers(part, needed)
+            needed = program.needed_by(part, fixtures)
+            _refuse_answers(needed)
             if not groups or _would_disturb(groups[-1], needed):
                 groups.append({})
             groups[-1][part] = needed
     for group in groups:
-        yield _module((f for needed in group.values() for f in needed), ["import pytest"], marked)
+        fragments = {fragment for needed in group.values() for fragment in needed}
+        rewritten = {
+            f: marked[f] if f in marked and f.part in group else _as_helper(f) for f in fragments
+        }
+        yield _module(fragments, ["import pytest"], rewritten)
+
+
+def _as_helper(fragment: Fragment) -> list[Written]:
+    """pytest would take a lesson's `test_model` for a check."""
+    node = fragment.nodes[0]
+    if isinstance(node, Definition) and node.name.startswith(("test", "Test")):
+        return [*_lines(fragment), _beside(fragment, f"{node.name}.__test__ = False")]
+    return _lines(fragment)
 
 
 def _marked_checks(program: Program, part: MarkedCell) -> dict[Fragment, list[Written]]:
@@ -109,17 +123,17 @@ def _is_used(name: str, program: Program) -> bool:
     return any(name in fragment.names.uses for fragment in program.fragments)
 
 
-def _fixtures(program: Program, part: MarkedCell) -> set[str]:
+def _fixtures(program: Program) -> set[str]:
     """A check asks for these as arguments, which does not show as a use of their names."""
     return {
         node.name
-        for fragment in program.fragments[: program.of[part][0].position]
+        for fragment in program.fragments
         if isinstance(node := fragment.nodes[0], ast.FunctionDef)
         if any("fixture" in ast.unparse(decorator) for decorator in node.decorator_list)
     }
 
 
-def _refuse_answers(part: MarkedCell, needed: list[Fragment]) -> None:
+def _refuse_answers(needed: list[Fragment]) -> None:
     """It would test the author's solution whoever is graded, and a public one would show it."""
     for source in reversed(needed):
         if source.uses_an_answer and source.part.role not in ("public", "hidden"):
@@ -128,8 +142,7 @@ def _refuse_answers(part: MarkedCell, needed: list[Fragment]) -> None:
                     problem = f"a check cannot use {name} itself, since it comes from an answer."
                     fix = f"Write student.{name}, or in a hidden check also reference.{name}."
                     raise user.part.complain(line_using(user, name), f"{problem} {fix}")
-            problem = f"this check relies on an answer, through cell {source.part.number + 1}."
-            raise part.complain(1, f"{problem} Make its data in the check instead.")
+            raise source.part.complain(min(source.lines), "a check below relies on this answer.")
 
 
 def _would_disturb(group: dict[MarkedCell, list[Fragment]], needed: list[Fragment]) -> bool:

@@ -2,53 +2,21 @@
 
 import ast
 import builtins
-import re
-from collections.abc import Iterable, Set
-from dataclasses import dataclass, field
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
-from classmark.assignment.one_notebook.markers import ANSWERS
+from classmark.assignment.one_notebook.fragments import EffectFollower, Fragment
+from classmark.assignment.one_notebook.markers import ANSWERS, CHECKS
 from classmark.assignment.one_notebook.parts import MarkedCell
-from classmark.notebooks.effects import as_python, modified_by, root_of, running
-from classmark.notebooks.names import ANY_NAME, Definition, Names, first_line, names_in
+from classmark.notebooks.effects import as_python
+from classmark.notebooks.names import ANY_NAME, first_line, names_in
 from classmark.notebooks.statements import split_strictly
 
 _SEES = {role: {"lesson", *ANSWERS} for role in ("lesson", *ANSWERS)}
 _SEES |= {role: {"lesson", *ANSWERS, "staff"} for role in ("mistake", "correct", "staff")}
 _SEES["public"] = {"lesson", *ANSWERS, "public"}
 _SEES["hidden"] = {"lesson", *ANSWERS, "public", "hidden", "staff"}
-
-_PLOTTING = ("matplotlib", "seaborn", "plotly", "altair", "bokeh", "IPython")
-_SHOWS = re.compile(r"print|display|(?:box)?plot\w*|hist|imshow|show\w*|head|info|describe")
-_SEEDS = re.compile(r"seed|manual_seed")
-_DRAWS = re.compile(r"random|rand[a-z_]*|sample|shuffle|rvs|nn|train_test_split")
-_NUMPY_STATE = "the random state of numpy"  # which pandas, scipy and scikit-learn draw from too
-_HAS_A_POSITION = re.compile(r"default_rng|RandomState|Random|Generator|iter|open")
-
-
-@dataclass(eq=False)
-class Fragment:
-    """A top-level statement, and what it does once the functions that it calls are counted in."""
-
-    part: MarkedCell
-    nodes: list[ast.stmt]  # several, if they share a line
-    lines: dict[int, str]  # by their numbers in the cell
-    names: Names
-    position: int
-    needs: set[str] = field(default_factory=set)
-    affects: set[str] = field(default_factory=set)  # besides the names that it binds
-    calls: set[str] = field(default_factory=set)
-    seeds: set[str] = field(default_factory=set)  # the random states that it starts anew
-    uses_an_answer: bool = False
-
-    @property
-    def is_import(self) -> bool:
-        return isinstance(self.nodes[0], ast.Import | ast.ImportFrom)
-
-    @property
-    def replaces(self) -> set[str]:
-        """The names whose earlier values no longer matter after it."""
-        is_sure = isinstance(self.nodes[0], Definition | ast.Assign | ast.AnnAssign)
-        return self.names.binds if is_sure else self.seeds
 
 
 class Program:
@@ -60,11 +28,13 @@ class Program:
             if part.role in ("lesson", "staff") or part.tree.body:  # which reports bad syntax
                 self._add(part)
             self.of[part] = self.fragments[start:]
-        # The statement that gave each name its meaning, as the notebook runs from the top.
-        self._meaning: dict[str, Fragment] = {}
-        self._drawn_on: set[str] = set()
+        follower = EffectFollower()
+        self._touching: dict[str, list[Fragment]] = defaultdict(list)
         for fragment in self.fragments:
-            self._work_out(fragment)
+            follower.work_out(fragment)
+            is_future = any(module.startswith("__future__") for module in fragment.names.modules)
+            for name in [ANY_NAME] if is_future else fragment.names.binds | fragment.affects:
+                self._touching[name].append(fragment)
 
     def _add(self, part: MarkedCell) -> None:
         for statement in split_strictly(as_python(part.text)):
@@ -73,128 +43,64 @@ class Program:
                 names, position = names_in(*nodes), len(self.fragments)
                 self.fragments.append(Fragment(part, nodes, lines, names, position))
 
-    def _work_out(self, fragment: Fragment) -> None:
-        names, nodes = fragment.names, fragment.nodes
-        used, called = self._through_functions(names.reads)
-        within = [*running(nodes), *(n for f in called for n in ast.walk(f.nodes[0]))]
-        fragment.calls = {w for n in within if isinstance(n, ast.Call) for w in _words(n.func)}
-        sources = {name: self._meaning[name] for name in used if name in self._meaning}
-        modules = {name for name, source in sources.items() if source.is_import}
-        plotting = {name for name in modules if _imports_plotting(sources[name])}
-        is_shown = bool(plotting or used & self._drawn_on)
-        is_shown |= any(map(_SHOWS.fullmatch, fragment.calls))
-
-        fragment.needs = set(used)
-        fragment.affects = modified_by(nodes).union(*(f.names.declared for f in called)) - modules
-        if not is_shown:
-            fragment.affects |= (names.changes | _first_arguments(nodes)) - modules
-        if isinstance(nodes[0], ast.Expr | ast.Assign) and not is_shown and used <= modules:
-            fragment.affects |= names.changes  # a library's settings
-        fragment.affects |= {
-            name
-            for name in used - modules
-            if name in sources and _is_generator(sources[name].nodes[0])
-        }
-        states = {_random_state(sources[name]) for name in modules - plotting} or {_NUMPY_STATE}
-        if any(map(_SEEDS.fullmatch, fragment.calls)):
-            fragment.affects = fragment.affects - modules | states
-            fragment.seeds = states if isinstance(nodes[0], ast.Expr) else set()
-        elif any(map(_DRAWS.fullmatch, fragment.calls)) and "default_rng" not in fragment.calls:
-            fragment.affects |= states
-            fragment.needs |= states
-        fragment.uses_an_answer = not fragment.is_import and (
-            fragment.part.role in ANSWERS or any(s.uses_an_answer for s in sources.values())
-        )
-        if fragment.part.role in ("lesson", *ANSWERS):
-            self._meaning |= dict.fromkeys(names.binds, fragment)
-            self._drawn_on -= names.binds
-            self._drawn_on |= names.binds if plotting and "subplots" in fragment.calls else set()
-        else:
-            self._meaning = dict.fromkeys(names.binds, fragment) | self._meaning
-
-    def _through_functions(self, names: Set[str]) -> tuple[set[str], list[Fragment]]:
-        used, called, queue = set(names), [], list(names)
-        while queue:
-            source = self._meaning.get(queue.pop())
-            if source and isinstance(source.nodes[0], Definition) and source not in called:
-                called.append(source)
-                queue += source.names.later - used
-                used |= source.names.later
-        return used, called
-
     def needed_by(self, part: MarkedCell, also: Iterable[str] = ()) -> list[Fragment]:
         """The cell's own statements and those above that they rely on, in order."""
-        if not (own := self.of[part]):
-            return []
-        above = [f for f in self.fragments[: own[0].position] if f.part.role in _SEES[part.role]]
-        if part.role in ("public", "hidden"):
-            # A check runs without the answers, so what they do to the lesson's data is left out.
-            above = [f for f in above if not f.uses_an_answer or f.names.binds]
-        chosen = _slice(above, own, set(also))
+        chosen = self._slice(self.of[part], also, part, part.role)
         self._refuse_unseen(part, chosen)
         return chosen
 
-    def giving(self, names: Set[str], above: MarkedCell) -> list[Fragment]:
+    def giving(self, names: Iterable[str], above: MarkedCell) -> list[Fragment]:
         """The statements of the lesson and the answers that give these names their values."""
-        earlier = (f for f in self.fragments if f.part.number < above.number)
-        return _slice([f for f in earlier if f.part.role in _SEES["lesson"]], [], names)
+        return self._slice([], names, above, "lesson")
+
+    def _slice(
+        self, own: list[Fragment], names: Iterable[str], part: MarkedCell, role: str
+    ) -> list[Fragment]:
+        end = max((fragment.position + 1 for fragment in self.of[part]), default=0)
+        chosen: set[Fragment] = set()
+        followed: set[tuple[str, Fragment]] = set()
+        wanted, found = [(name, end) for name in (*names, ANY_NAME)], list(own)
+        while wanted or found:
+            if found:
+                if (fragment := found.pop()) not in chosen:
+                    chosen.add(fragment)
+                    wanted += [(name, fragment.position) for name in fragment.needs]
+                    # A function looks up its globals when it is called, which may be at the end.
+                    wanted += [(name, end) for name in fragment.names.later]
+                continue
+            name, position = wanted.pop()
+            for source in self._above(name, position):
+                if source.part is not part and source.part.role not in _SEES[role]:
+                    continue
+                # A check runs without the answers, so what they do to its data is left out.
+                if role in CHECKS and source.uses_an_answer and name not in source.names.binds:
+                    continue
+                if (name, source) in followed:
+                    break
+                followed.add((name, source))
+                found.append(source)
+                if name in source.replaces:
+                    break
+        return sorted(chosen, key=lambda fragment: fragment.position)
+
+    def _above(self, name: str, position: int) -> Iterator[Fragment]:
+        """The statements that bind or affect a name, nearest first."""
+        touching = self._touching[name]
+        count = bisect_left(touching, position, key=lambda fragment: fragment.position)
+        return (touching[at] for at in reversed(range(count)))
 
     def _refuse_unseen(self, part: MarkedCell, chosen: list[Fragment]) -> None:
         seen = {name for fragment in chosen for name in fragment.names.binds}
-        own = self.of[part]
-        for other in self.fragments[: own[0].position] if ANY_NAME not in seen else ():
-            for name in sorted(other.names.binds - seen - vars(builtins).keys()):
-                for user in (f for f in own if name in f.names.uses):
-                    problem = f"this uses {name}, which only a `# {other.part.role}` cell defines."
-                    fix = "Define it in this cell, or in the lesson."
-                    raise part.complain(line_using(user, name), f"{problem} {fix}")
-
-
-def _slice(above: list[Fragment], own: list[Fragment], at_the_end: Set[str]) -> list[Fragment]:
-    needed, chosen = {*at_the_end, ANY_NAME}, []
-    for fragment in reversed([*above, *own]):
-        is_future = any(module.startswith("__future__") for module in fragment.names.modules)
-        touches = (fragment.names.binds | fragment.affects) & needed
-        if touches or is_future or fragment in own:
-            chosen.append(fragment)
-            needed = needed - fragment.replaces | fragment.needs
-    # A function looks up its globals when it is called, which may be at the end.
-    later = {name for fragment in chosen for name in fragment.names.later}
-    return chosen[::-1] if later <= at_the_end else _slice(above, own, at_the_end | later)
+        for user in self.of[part] if ANY_NAME not in seen else ():
+            for name in sorted(n for n in user.names.uses - seen if not hasattr(builtins, n)):
+                for other in self._above(name, user.position):
+                    if name in other.names.binds:
+                        problem = f"this uses {name}, which only a `# {other.part.role}` cell has."
+                        fix = "Define it in this cell, or in the lesson."
+                        raise part.complain(line_using(user, name), f"{problem} {fix}")
 
 
 def line_using(fragment: Fragment, name: str) -> int:
     nodes = (node for top in fragment.nodes for node in ast.walk(top))
     lines = (node.lineno for node in nodes if isinstance(node, ast.Name) and node.id == name)
     return min(lines, default=min(fragment.lines))
-
-
-def _words(function: ast.expr) -> list[str]:
-    """The parts of `np.random.normal`."""
-    if isinstance(function, ast.Attribute):
-        return [*_words(function.value), function.attr]
-    return [function.id] if isinstance(function, ast.Name) else []
-
-
-def _imports_plotting(fragment: Fragment) -> bool:
-    return any(module.startswith(_PLOTTING) for module in fragment.names.modules)
-
-
-def _random_state(imported: Fragment) -> str:
-    """A name for the global generator that a library draws from, to follow as if a variable."""
-    library = min(imported.names.modules).partition(".")[0]
-    return f"the random state of {library}" if library in ("random", "torch") else _NUMPY_STATE
-
-
-def _is_generator(node: ast.stmt) -> bool:
-    """Whether each use of it moves it on, as with a random generator or an open file."""
-    match node:
-        case ast.Assign(value=ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name))):
-            return bool(_HAS_A_POSITION.fullmatch(name))
-    return False
-
-
-def _first_arguments(nodes: list[ast.stmt]) -> set[str]:
-    """A call whose result is dropped is made for what it does, as `shuffle(X)` is."""
-    calls = (n.value for n in running(nodes) if isinstance(n, ast.Expr))
-    return {root_of(call.args[0]) for call in calls if isinstance(call, ast.Call) and call.args}

@@ -72,12 +72,11 @@ class OneNotebook:
         if not (questions := [part for part in self.parts if part.role == "question"]):
             fix = "Start a solution's cell with `# question: NAME, points=2`."
             raise UserError(f"{self.path}: there are no questions. {fix}")
+        checks = [part for part in self.parts if part.role in CHECKS]
+        checked = {check.question for check in checks}
+        has_own_marks = any("mark.question(" in check.text for check in checks)
         for part in (part for part in questions if part.is_code):
-            if not any(
-                check.question == part.question or "mark.question(" in check.text
-                for check in self.parts
-                if check.role in CHECKS
-            ):
+            if part.question not in checked and not has_own_marks:
                 fix = "Add a cell below it that starts with `# hidden` or `# public`."
                 raise part.complain(1, f"{part.question} has no check. {fix}")
 
