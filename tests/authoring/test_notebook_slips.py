@@ -118,6 +118,7 @@ def test_a_fault_in_grading_names_the_cell(tmp_path):
 
 
 def test_an_answer_is_graded_as_it_was_at_its_check(tmp_path):
+    """Its two checks also share a name, which Jupyter allows."""
     compare = "# hidden\ndef test_it(student, reference):\n    assert student.{0} == reference.{0}"
     cells = ["# question: a, points=1\na = [1]", compare.format("a")]
     cells += ["# question: b, points=1\na.append(2)\nb = len(a)", compare.format("b")]

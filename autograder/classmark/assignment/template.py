@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 from functools import cached_property
 
+from classmark.assignment.added_cells import EXPORT, HAND_IN, START
 from classmark.assignment.assignment import Assignment
 from classmark.assignment.config import suggestion
 from classmark.assignment.lesson import Lesson
@@ -27,42 +28,6 @@ _FILLER = re.compile(
     + "|[*_]?{}[*_]?".format(r"[\s#]+".join(map(re.escape, PLACEHOLDER.strip("*").split())))
 )
 _MARKER = re.compile(r"#\s*question\s*:\s*(\S+)", re.IGNORECASE)
-
-_START = """\
-# Run this cell first. It needs no changes.
-import os
-import sys
-
-if "google.colab" in sys.modules and not os.path.isdir("coursekit"):
-    import shutil
-    import subprocess
-
-    from google.colab import files
-
-    print("Choose the student.zip that this notebook came in.")
-    for upload in files.upload():
-        shutil.unpack_archive(upload)
-    needed = ["otter-grader>=7,<8", "pytest>=8.4,<10"{extra}]
-    subprocess.run([sys.executable, "-m", "pip", "install", "-q", *needed])
-
-import otter
-from coursekit.lesson import in_jupyter, this_notebook, when_ready
-
-grader = otter.Notebook()"""
-
-_HAND_IN = """\
-## Hand in
-
-**Save the notebook**, then run the next cell and hand in the zip that it makes. Every question \
-also has hidden checks, which try other inputs and the cases that its text describes."""
-
-# Each export replaces the last, so the blank one from a first Run All is never handed in.
-_EXPORT = """\
-if "google.colab" in sys.modules:
-    print("Choose File > Download > Download .ipynb, and hand in that file.")
-else:
-    notebook_file = this_notebook("{name}.ipynb")
-    grader.export(notebook_file, "{name}_hand_in.zip", pdf=False, force_save=in_jupyter())"""
 
 
 def answer_id(question: str) -> str:
@@ -139,9 +104,9 @@ class Template:
         extra = "".join(f", {json.dumps(package)}" for package in assignment.config.packages)
         # Not between a question and its answer.
         after_title = int(cells[0].kind == "markdown" and not self.question_of(cells[1]))
-        cells.insert(after_title, Cell("code", _START.format(extra=extra), "start"))
-        export = Cell("code", _EXPORT.format(name=assignment.name), "export")
-        return [*cells, Cell("markdown", _HAND_IN, "hand-in"), export]
+        cells.insert(after_title, Cell("code", START.format(extra=extra), "start"))
+        export = Cell("code", EXPORT.format(name=assignment.name), "export")
+        return [*cells, Cell("markdown", HAND_IN, "hand-in"), export]
 
     @staticmethod
     def _written(name: str, text: str) -> str:

@@ -2,10 +2,11 @@
 
 import ast
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from classmark.assignment.one_notebook.fragments import Fragment
-from classmark.assignment.one_notebook.markers import ANSWERS
+from classmark.assignment.one_notebook.markers import ANSWERS, CHECKS
 from classmark.assignment.one_notebook.parts import MarkedCell
 from classmark.assignment.one_notebook.program import Program, line_using
 from classmark.assignment.one_notebook.settings import Written
@@ -48,10 +49,15 @@ def _beside(fragment: Fragment, text: str) -> Written:
     return text, fragment.part.number, min(fragment.lines)
 
 
+def _renamed(definition: list[Written], name: str, new_name: str) -> list[Written]:
+    header = re.compile(rf"^(def|class) +{name}\b")
+    return [(header.sub(rf"\1 {new_name}", text), cell, line) for text, cell, line in definition]
+
+
 def reference_module(program: Program) -> list[Written]:
     chosen = {f for part in program.of if part.role in ANSWERS for f in program.needed_by(part)}
-    for part in (part for part in program.of if part.role == "hidden"):
-        if asked := attributes_of("reference", [part]):
+    for part in (part for part in program.of if part.role in CHECKS):
+        if asked := attributes_of("(?:student|reference)", [part]):
             chosen.update(program.giving(asked, above=part))
     rewritten: dict[Fragment, list[Written]] = {}
     restored = []
@@ -71,10 +77,16 @@ def check_modules(program: Program, role: str) -> Iterator[list[Written]]:
     """One for all the cells, unless the notebook changes something that an earlier one uses."""
     groups: list[dict[MarkedCell, list[Fragment]]] = []
     marked: dict[Fragment, list[Written]] = {}
-    fixtures = _fixtures(program)
+    fixtures, names = _fixtures(program), Counter[str]()
     for part in (part for part in program.of if part.role == role):
         if checks := _marked_checks(program, part):
-            marked |= checks
+            for fragment, lines in checks.items():
+                # A cell may reuse a name, as Jupyter allows, but a check is known by its name.
+                names[name := min(fragment.names.binds)] += 1
+                is_new = names[name] == 1
+                marked[fragment] = (
+                    lines if is_new else _renamed(lines, name, f"{name}_{names[name]}")
+                )
             needed = program.needed_by(part, fixtures)
             _refuse_answers(needed)
             if not groups or _would_disturb(groups[-1], needed):
@@ -169,9 +181,7 @@ def mistake_module(program: Program, part: MarkedCell, ordinal: int) -> list[Wri
     if not isinstance(wrong.nodes[0], Definition):
         value = _beside(wrong, f"def {label}(value={name}): return value")
         return [*_module(needed, imports), mark, value]
-    header = re.compile(rf"^(def|class) +{name}\b")
-    renamed = [mark, *((header.sub(rf"\1 {label}", text), c, n) for text, c, n in _lines(wrong))]
-    return _module(needed, imports, {wrong: renamed})
+    return _module(needed, imports, {wrong: [mark, *_renamed(_lines(wrong), name, label)]})
 
 
 def correct_module(program: Program, part: MarkedCell) -> list[Written]:
