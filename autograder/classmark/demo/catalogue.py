@@ -12,7 +12,7 @@ from classmark.assignment.template import Template
 from classmark.demo.lifting import Lifter, Statements
 from classmark.errors import UserError
 from classmark.kit.outcome import Outcome
-from classmark.kit.subject import Verdict
+from classmark.kit.replies import Verdict
 from classmark.notebooks.names import names_in, reach
 from classmark.verify.fairness import correct_sources
 from classmark.verify.findings import is_caught
@@ -51,11 +51,11 @@ class Catalogue:
             if (statements := self._lifter.answer(source, name))
         }
         self._mistakes = []
-        if solutions.mistakes:
-            source = Source.read(assignment.solutions / "mistakes.py")
-            self._mistakes = [
+        for source in map(Source.read, assignment.mistake_files):
+            self._mistakes += [
                 Answer(mistake.question, "mistake", mistake.name, statements)
                 for mistake in solutions.mistakes
+                if source.defining([mistake.name])
                 if (statements := self._lifter.mistake(source, mistake))
             ]
         self._hints = Hints(checks)
