@@ -101,6 +101,10 @@ def make_parser() -> argparse.ArgumentParser:
     add("name", metavar="NAME")
     add("--notebook", action="store_true", help="write it as one notebook, not a folder of files")
 
+    add = command("import", "convert an otter master or an nbgrader source notebook").add_argument
+    add("file", metavar="FILE", help="the notebook with the solutions and tests")
+    add("--name", required=True, metavar="NAME", help="of the new assignment")
+
     add = command(
         "build", "make student.zip, autograder.zip and solution.ipynb", "names"
     ).add_argument
