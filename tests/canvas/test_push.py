@@ -258,6 +258,13 @@ def test_lateness_is_charged_once(canvas, staff, percent):
     assert canvas.scores() == ({101: 8} if percent else {101: 8, 102: 7.1})
 
 
+def test_a_posted_grade_that_the_gradebook_has_lost_is_named(canvas, staff):
+    staff.add(101, 5)
+    staff.push()
+    staff.grade(101, None)
+    assert under("earlier push", staff.push()) == [101]
+
+
 def test_a_penalty_that_canvas_has_since_lifted_is_not_posted(canvas, staff):
     for user, due in {101: DUE, 102: LATE}.items():
         staff.add(user, 5, due=due)

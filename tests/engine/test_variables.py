@@ -135,8 +135,8 @@ def test_a_class_that_stands_in_shows_nothing_of_the_reference(shipped):
                 found.append(attribute)
             except AttributeError:
                 pass
-        for action, thing, details in [("set", model, ["_x"]), ("special", model.tools, ["__repr__"]),
-                                       ("get", "pd", []), ("plot", model, [])]:
+        for action, thing, details in [("special", model.tools, ["__repr__"]), ("get", "pd", []),
+                                       ("set", model, ["_x"]), ("plot", model, [])]:
             try:
                 found.append(model._conversation.ask(action, thing, "", (1,), details=details))
             except Exception:

@@ -105,7 +105,7 @@ def test_a_regrade_needs_no_download(term):
     assert "ash: 22 -> 20, graded again" in term.grade()
     assert term.totals() == {"ash": 20, "birch": 7}
     term.run("attempts", "grades/knn", "birch", "--save", "saved")
-    assert (term.folder / "saved/attempt-1/a.py").read_text() == "x"
+    assert (term.folder / "saved/attempt-1/birch/a.py").read_text() == "x"
     assert "in use" in term.run("attempts", "grades/knn", "birch", "--save", "saved", code=1)
 
 
@@ -183,3 +183,41 @@ def test_an_export_replaces_nothing_that_was_graded(term):
         assert "would overwrite" in term.run("export", "grades/knn", *target, code=1)
     shutil.copytree(term.out, term.out.with_name("knn copy"))
     assert "both hold" in term.run("export", "grades", code=1)
+
+
+@pytest.mark.parametrize("again", [[], ["d"]])
+def test_a_newer_worksheet_does_not_make_older_work_late(term, again):
+    term.grade(
+        term.write("d", moodle(20), 1), "--roster", term.write("w.csv", worksheet(14)), *POLICY
+    )
+    export = (
+        "export",
+        "grades/knn",
+        "--to",
+        "moodle",
+        "--template",
+        term.write("w.csv", worksheet(17)),
+    )
+    assert "shows newer work" in term.run(*export, "--out", "filled.csv")
+    assert (term.folder / "filled.csv").read_text() == worksheet(17)
+    assert "Download it" in term.grade(*again, "--roster", "w.csv") and term.totals() == {"101": 20}
+
+
+@pytest.mark.parametrize("sheet", ["r.csv", "other.csv"])
+@pytest.mark.parametrize("paths", [[], ["class"]])
+def test_the_last_time_that_was_typed_holds(term, sheet, paths):
+    def time(name, day):
+        return "--roster", term.write(name, f"id,submitted\nash,2027-03-{day} 10:00\n")
+
+    term.grade(term.write("class", {"ash.ipynb": work(20)}), *time("r.csv", 19), *POLICY)
+    for day, total in [(13, 20), (15, 18)]:
+        term.grade(*paths, *time(sheet, day))
+        assert term.totals() == {"ash": total} and len(term.rows()["ash"].attempts) == 1
+
+
+def test_a_mended_notebook_is_as_late_as_the_damaged_one(term):
+    term.grade(term.write("x.zip", blackboard("ash", 16, "{")), *POLICY)
+    term.run("attempts", "grades/knn", "ash", "--save", "saved")
+    term.write("saved/attempt-1/ash/knn.ipynb", work(20), date=2e9)
+    term.grade("saved/attempt-1", "--same-name", "one-student")
+    assert term.totals() == {"ash": 16}

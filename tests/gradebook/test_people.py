@@ -119,12 +119,13 @@ def test_points_for_a_missing_student_follow_them_to_their_work(term):
     assert term.rows()["103"].unmarked == ("why",) and term.history("103")[0][:2] == (None, 2)
 
 
-def test_a_roster_joins_an_emailed_file_to_the_lmss(term):
+@pytest.mark.parametrize("stem", ["s101", "Ash Synthetic"])
+def test_a_roster_joins_an_emailed_file_to_the_lmss(term, stem):
     files = term.write("x", download("canvas", work(10), work(), work()), date=1)
-    term.grade(files, term.write("mail/s101.ipynb", work(20), date=2))
-    assert (term.totals()["101"], term.totals()["s101"]) == (10, 20)
+    term.grade(files, term.write(f"mail/{stem}.ipynb", work(20), date=2))
+    assert (term.totals()["101"], term.totals()[stem]) == (10, 20)
     said = term.grade("--roster", term.write("r.csv", sheet("canvas")))
-    assert term.totals()["101"] == 20 and "s101" not in term.totals() and "101: 10 -> 20" in said
+    assert term.totals()["101"] == 20 and stem not in term.totals() and "101: 10 -> 20" in said
 
 
 def test_rosters_add_up_and_a_changed_one_drops_only_the_idle(term):

@@ -9,6 +9,7 @@ from classmark.gradebook.archive import kept_files
 from classmark.gradebook.revising import find_student
 from classmark.gradebook.rows import Row
 from classmark.gradebook.store import Gradebook
+from classmark.reports.names import page_names
 from classmark.reports.wording import attempt_role, attempt_score, moment
 from classmark.terminal import printable_line
 
@@ -46,17 +47,26 @@ def _listing(row: Row) -> list[str]:
 def _save(book: Gradebook, row: Row, folder: Path) -> list[str]:
     if folder.exists() and any(folder.iterdir()):
         raise UserError(f"{folder} is in use. Give --save a new folder.")
-    lines = []
+    # Named so that `grade` takes the attempt's folder for this student's.
+    lines, name = (
+        [],
+        name_on_disk(
+            page_names([student := row.submission.student])[student].removesuffix(".html")
+        ),
+    )
     for attempt in row.attempts:
-        received, own = book.received(attempt), folder.resolve() / f"attempt-{attempt.number}"
+        received, own = (
+            book.received(attempt),
+            folder.resolve() / f"attempt-{attempt.number}" / name,
+        )
         if received.refusal or not received.kept:
             why = received.refusal or "an earlier classmark did not keep its files"
             lines.append(f"Attempt {attempt.number} cannot be saved: {why}.")
             continue
-        for name, content in kept_files(book.database, received).items():
-            path = (own / name_on_disk(name)).resolve()
+        for file, content in kept_files(book.database, received).items():
+            path = (own / name_on_disk(file)).resolve()
             if not path.is_relative_to(own):
-                raise UserError(f"The file name {name!r} leads out of {own}.")
+                raise UserError(f"The file name {file!r} leads out of {own}.")
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
         lines.append(f"Saved {own}")

@@ -86,6 +86,8 @@ def tell(summary: Summary, out: Path, seconds: float) -> None:
     for protections in sorted(summary.protections):
         lines.append(f"Confined by {', '.join(protections)}." if protections else "Not confined.")
     lines += [f"No score for {count}: {status}" for status, count in summary.no_score.most_common()]
+    if summary.noted:
+        lines.append(f"Worth a look for {summary.noted}: see Notes from the grader in the report.")
     if summary.moves:
         lines.append("Grades that moved:")
         lines += [

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 
 from classmark.gradebook.facts import Receipt, Received, Recorded, Sender
@@ -18,6 +18,7 @@ class Handed:
     submitted: datetime | None = None
     day_only: bool = False
     number: int = 0
+    doubts: list[str] = field(default_factory=list)  # about its time
 
     @property
     def receipt(self) -> Receipt:
@@ -58,7 +59,7 @@ def in_order(attempts: Iterable[Handed]) -> list[Handed]:
     for attempt in attempts:
         by_source[attempt.source].append(attempt)
     dated = []
-    for _, alike in sorted(by_source.items()):
+    for _, alike in sorted(by_source.items(), reverse=True):  # on a tie, a plain file is last
         alike.sort(key=lambda a: (a.modified, len(a.copies[0].files), _first_received(a)))
         if all(attempt.submitted for attempt in alike):
             alike.sort(key=lambda a: (_seconds(a), a.order))

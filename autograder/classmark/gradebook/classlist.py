@@ -132,11 +132,17 @@ def _linked(
     alone = origins
     for current in (True, False):
         listed = [pair for pair in zip(students, people, strict=True) if pair[1].current == current]
-        links = match([one.person for _, one in listed], [origin.person for origin in alone])
-        for link in links:
-            student = listed[link.listed][0]
-            (student.teams if link.by == "group" else student.own).append(alone[link.sought])
-        linked = {link.sought for link in links}
+        linked = set()
+        # A file that bears a student's name is theirs, whether or not the LMS has work of theirs.
+        for is_plain in (False, True):
+            places = [n for n, origin in enumerate(alone) if is_plain != bool(origin.source)]
+            sought = [alone[place].person for place in places]
+            for link in match([one.person for _, one in listed], sought) if sought else ():
+                student, origin = listed[link.listed][0], alone[places[link.sought]]
+                if link.by == "name" and student.own:
+                    student.warnings.append(f"{origin.id} was taken for theirs by its name alone.")
+                (student.teams if link.by == "group" else student.own).append(origin)
+                linked.add(places[link.sought])
         alone = [origin for place, origin in enumerate(alone) if place not in linked]
 
     has_roster = any(one.current and one.lines[0].sheet != FORMAT_1_SHEET for one in people)

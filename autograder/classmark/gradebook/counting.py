@@ -1,7 +1,7 @@
 """Which of a student's attempts counts, how late it is, and what about that is in doubt."""
 
 from collections.abc import Iterator, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from msgspec.structs import replace
 
@@ -29,7 +29,7 @@ class Counting:
         self._entries = [line.entry for line in lines]
         self.due = policy.own_due([e.due for e in self._entries if e.due], extensions)
         attempts = in_order(distinct(receipts, facts.senders, policy.zone))
-        self.attempts, self._few_times = with_listed_times(attempts, lines, policy.zone)
+        self.attempts = with_listed_times(attempts, lines, policy.zone)
         self._as_recorded = facts.rules.as_recorded and not extensions
         by_receipt = {r.number: attempt for attempt in self.attempts for r in attempt.receipts}
         chosen = [by_receipt[number] for number in facts.rules.chosen if number in by_receipt]
@@ -70,7 +70,7 @@ class Counting:
             doubts = [*recorded.warnings]
         else:
             doubts = [*received.warnings, *self._about_choice(attempt, late)]
-            doubts += self._about_time(attempt, late, unclaimed)
+            doubts += [*attempt.doubts, *self._about_time(attempt, late, unclaimed)]
         return replace(
             student,
             file=received.file,
@@ -82,6 +82,7 @@ class Counting:
             attempt=attempt.number,
             attempts=max(self.attempts[-1].number, recorded.attempts if recorded else 0),
             submitted=self._policy.shown(attempt.submitted),
+            latest=self._policy.shown(self.attempts[-1].submitted),
             late=late,
             penalty=penalty,
             warnings=tuple(dict.fromkeys([*student.warnings, *doubts, *self._from_roster()])),
@@ -126,16 +127,15 @@ class Counting:
             )
         elif attempt.submitted is None and attempt.source != "canvas":
             yield "The time of handing in is unknown, so no late penalty was applied."
-        elif attempt.submitted and attempt.day_only:
-            if self._policy.days_late(attempt.submitted + _REST_OF_DAY, self.due) > self._days(
-                attempt
-            ):
-                yield (
-                    f"Handed in on {attempt.submitted:%Y-%m-%d}, at a time that is not given. It "
-                    f"was taken to be before {self.due:%H:%M}."
-                )
-        elif self._few_times and attempt is self.attempts[-1]:
-            yield "The roster's time of handing in may be that of an earlier attempt."
+        elif (
+            attempt.submitted
+            and attempt.day_only
+            and self._is_later_by_nightfall(attempt.submitted)
+        ):
+            yield (
+                f"Handed in on {attempt.submitted:%Y-%m-%d}, at a time that is not given. It was "
+                f"taken to be before {self.due:%H:%M}."
+            )
         if not late:
             return
         for extension in self._extensions:
@@ -146,6 +146,10 @@ class Counting:
         if unclaimed and not self._extensions:
             listed = ", ".join(unclaimed[:5])
             yield f"Late, and an extension that fits nobody may be this student's: {listed}."
+
+    def _is_later_by_nightfall(self, start: datetime) -> bool:
+        days_late = self._policy.days_late
+        return days_late(start + _REST_OF_DAY, self.due) > days_late(start, self.due)
 
     def _from_roster(self) -> tuple[str, ...]:
         """What the newest word on this student's work has to add."""

@@ -86,7 +86,15 @@ def _receive(facts: Facts, arrivals: Sequence[Arrival], senders: Sequence[int]) 
     stored = {
         key(r.sender, r.received): r for r in facts.receipts.values() if not r.received.recorded
     }
+    dated = {
+        (r.sender, r.received.content, r.received.modified): r.received.listed
+        for r in reversed(facts.receipts.values())
+        if r.received.listed and not r.forgotten
+    }
     for (_, received), sender in zip(arrivals, senders, strict=True):
+        # The same download is no newer for being given beside a newer worksheet.
+        listed = dated.get((sender, received.content, received.modified), received.listed)
+        received = replace(received, listed=listed)
         number, received = 0, replace(received, run=facts.rules.runs)
         if old := stored.get(key(sender, received)):
             # Unzipping an old download again dates its files anew, but they are no newer for that.
@@ -114,13 +122,16 @@ def _replace_roster(facts: Facts, sheet: str, entries: Sequence[RosterEntry]) ->
     old = [line for line in facts.roster.values() if line.sheet == sheet]
     kept = same_people([line.entry.person for line in old], [entry.person for entry in entries])
     for place, entry in enumerate(entries):
+        entry = replace(entry, run=facts.rules.runs) if entry.submitted else entry
         line = RosterLine(0, sheet, Listing.CURRENT, entry)
         if place in kept:
             number, _, listing, before, earlier = old[kept[place]]
             # A worksheet gives only the latest attempt's time, so the earlier ones are kept here.
             if before.submitted and before.submitted != entry.submitted:
                 earlier = (*(old for old in earlier if old != before), before)
-            line = line._replace(number=number, earlier=earlier if listing else ())
+            if listing and before.submitted == entry.submitted:
+                entry = replace(entry, run=before.run)
+            line = RosterLine(number, sheet, Listing.CURRENT, entry, earlier if listing else ())
         facts.put_line(line)
     staying = {old[place].number for place in kept.values()}
     inherited = [line for line in facts.roster.values() if line.sheet == FORMAT_1_SHEET]

@@ -24,6 +24,7 @@ class RosterEntry(Struct, frozen=True, omit_defaults=True):
     day_only: bool = False  # `submitted` is the start of a day whose time was not given
     due: datetime | None = None  # this student's own, as the LMS has it, with any extension
     warnings: tuple[str, ...] = ()  # for staff, such as that the work is only a draft
+    run: int = 0  # the run that first brought this time
 
 
 class Extension(Struct, frozen=True, omit_defaults=True):

@@ -129,9 +129,12 @@ def write_members(book: Gradebook, members: list[Member]) -> set[str]:
         # What staff follow is a person on the roster, or else a name, or else the work.
         listed = [row for holder in member.holders if is_line(holder) for row in held[holder]]
         named = [former[student]] if student in former else []
-        candidates = [row for row in listed if row.scored] or [row for row in named if row.scored]
+        totalled = [row for row in listed if row.total is not None]
+        totalled = totalled or [row for row in named if row.total is not None]
         was = max(
-            candidates or related, key=lambda r: (r.student == student, r.scored), default=None
+            totalled or related or named,
+            key=lambda row: (row.total is not None, row.student == student, row.scored),
+            default=None,
         )
         continued.add(was.student if was else None)
         if was is None or (was.student, was.member) != (student, digest):

@@ -21,6 +21,7 @@ class Submission(Struct, frozen=True, omit_defaults=True):
     attempt: int = 1
     attempts: int = 1
     submitted: datetime | None = None
+    latest: datetime | None = None  # of the last attempt, whether or not that counts
     due: datetime | None = None  # with any extension
     late: str = ""  # in words, such as "2 days late"
     penalty: float = 0.0  # the share of the earned points that lateness costs, 0 to 1

@@ -59,6 +59,7 @@ class Summary:
     graded: int = 0
     unchanged: int = 0
     missing: int = 0
+    noted: int = 0  # of those graded now, with a note that a person should look at
     no_score: Counter[str] = field(default_factory=Counter)  # among those graded now, by status
     moves: list[history.ScoreChange] = field(default_factory=list)
     remarks: dict[str, list[str]] = field(default_factory=dict)  # lines for staff, by heading
@@ -168,6 +169,7 @@ class _Run:
             write_sheet(self.book, self.options.out)
         for work, result in self._stored(todo):
             summary.graded += owners[work]
+            summary.noted += owners[work] * any(note.attention for note in result.notes)
             if result.auto is None:
                 summary.no_score[result.status] += owners[work]
             else:

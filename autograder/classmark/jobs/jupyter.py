@@ -1,15 +1,12 @@
 """`%load_ext classmark`: an author's checks run on their solution as the notebook's cells do."""
 
 import ast
-import random
 import tempfile
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from textwrap import indent
 from typing import Any
-
-import numpy as np
 
 from classmark.assignment.assignment import Course
 from classmark.assignment.figures import figures_in
@@ -18,6 +15,7 @@ from classmark.errors import UserError
 from classmark.kit.conversation import Conversation
 from classmark.kit.fixtures import PUBLIC_SEED, Data, Trial
 from classmark.kit.outcome import Outcome
+from classmark.kit.public import chance_undisturbed
 from classmark.kit.replies import Verdict
 from classmark.kit.responder import Responder
 from classmark.kit.suite import Check, CollectionError, collect
@@ -133,12 +131,8 @@ class AuthorsKernel:
     def _run(self, check: Check, answers: dict[str, Any]) -> Verdict:
         trial, solution = self._trial(check, answers), self._names
         trial.terms_of = lambda _: check.learn_terms(self._trial(check, solution))
-        states = random.getstate(), np.random.get_state()  # checking must not disturb the notebook
-        try:
+        with chance_undisturbed():
             return check.run(trial)
-        finally:
-            random.setstate(states[0])
-            np.random.set_state(states[1])
 
 
 def _seed() -> str:

@@ -6,6 +6,8 @@ import json
 import random
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from textwrap import indent
@@ -43,6 +45,17 @@ def hint_key(checks: list[Check], verdicts: list[Verdict]) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
+@contextmanager
+def chance_undisturbed() -> Iterator[None]:
+    """Checking must not change what the notebook draws next."""
+    states = random.getstate(), np.random.get_state()
+    try:
+        yield
+    finally:
+        random.setstate(states[0])
+        np.random.set_state(states[1])
+
+
 @cache
 def _checks() -> list[Check]:
     files = sorted(_HERE.glob("checks/test_public*.py"))
@@ -58,11 +71,11 @@ def run_public_checks(namespace: dict[str, Any], question: str) -> None:
     if choices and not chosen(answer, choices):
         raise NotYet(f"{question} must be one of these strings: {', '.join(choices)}.")
     responder, data = Responder(namespace), Data(_HERE.parent / "data")
-    checks = [check for check in _checks() if check.question == question]
+    with chance_undisturbed():  # a file of checks may set a seed as it is imported
+        checks = [check for check in _checks() if check.question == question]
     names = answer.__code__.co_names if inspect.isfunction(answer) else ()
     if not checks and names == ("NotImplementedError",):
         raise NotYet(f"{question} has not been written yet.")
-    states = random.getstate(), np.random.get_state()  # checking must not disturb the notebook
     verdicts = []
 
     def terms_of(check: Check) -> Terms:
@@ -70,9 +83,8 @@ def run_public_checks(namespace: dict[str, Any], question: str) -> None:
 
     for check in checks:
         conversation = Conversation(responder.answer, manifest["variables"], manifest["choices"])
-        verdicts.append(check.run(Trial(conversation, None, PUBLIC_SEED, data, {}, terms_of)))
-    random.setstate(states[0])
-    np.random.set_state(states[1])
+        with chance_undisturbed():
+            verdicts.append(check.run(Trial(conversation, None, PUBLIC_SEED, data, {}, terms_of)))
     passed = sum(verdict.outcome is Outcome.PASSED for verdict in verdicts)
     if passed == len(checks):
         return

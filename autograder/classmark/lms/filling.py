@@ -2,13 +2,21 @@
 
 import re
 from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 
 from classmark.errors import UserError
+from classmark.gradebook.people import RosterEntry
+from classmark.gradebook.submission import Submission
 from classmark.lms.people import Listed
+from classmark.lms.roster import entries_in
 from classmark.lms.sheet_format import GradeColumn, SheetFormat
 from classmark.lms.table import Table, read_number
 from classmark.lms.totals import RollCall, Totals, rounded
 
+_OUTDATED = (
+    "Not filled in: the sheet shows newer work or a later due date. Grade a new download, with "
+    "this sheet as --roster"
+)
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")  # or three decimals: there is no telling
 
 
@@ -22,6 +30,7 @@ class FilledColumn:
     filled: int = 0
     notes: list[str] = field(default_factory=list)
     not_numbers: list[str] = field(default_factory=list)
+    outdated: list[str] = field(default_factory=list)
     locked: list[str] = field(default_factory=list)
     replaced: list[str] = field(default_factory=list)
     capped: list[str] = field(default_factory=list)
@@ -34,6 +43,7 @@ class FilledColumn:
         for title, students in (
             *self.roll.left_out("line of the sheet", "Not filled in").items(),
             ("Not filled in: the cell holds something other than points", self.not_numbers),
+            (_OUTDATED, self.outdated),
             ("Not filled in: locked in the sheet", self.locked),
             ("Replaced a different grade", self.replaced),
             ("Cut to the maximum, since the LMS takes no more", self.capped),
@@ -63,6 +73,7 @@ def fill_column(
             f"The sheet's maximum is {maximum:g} and the assignment's is {possible:g}, "
             "so every grade was scaled to the sheet's."
         )
+    entries = {str(entry.person): entry for entry in entries_in(table)}
     comma = _uses_decimal_comma(table, column)
     for place, (line, person) in enumerate(people):
         old = "" if sheet.awaiting.fullmatch(line[column.index]) else line[column.index]
@@ -75,6 +86,9 @@ def fill_column(
             done.not_numbers.append(f"{person}: {old}")
             continue
         total, by_name = found
+        if (entry := entries.get(str(person))) and _shows_more(entry, total.submission):
+            done.outdated.append(str(person))
+            continue
         points = (total.points or 0.0) * scale
         if column.capped and maximum and round(points, 2) > maximum:
             done.capped.append(f"{person}: {points:g}")
@@ -89,6 +103,19 @@ def fill_column(
             done.by_name.append(f"{person}: {total.submission.file}")
         done.doubtful += [f"{person}: {warning}" for warning in total.submission.warnings]
     return done
+
+
+def _shows_more(entry: RosterEntry, work: Submission) -> bool:
+    """A sheet's times are those of the course's wall clock."""
+
+    def is_later(theirs: datetime | None, ours: datetime | None) -> bool:
+        if theirs is None or ours is None or theirs.tzinfo:
+            return False
+        return theirs - ours.replace(tzinfo=None) >= timedelta(minutes=1)
+
+    return is_later(entry.submitted, work.latest) or (
+        work.penalty > 0 and is_later(entry.due, work.due)
+    )
 
 
 def _as_thousands(cell: str) -> float | None:

@@ -10,15 +10,18 @@ from classmark.gradebook.people import RosterEntry
 from classmark.lms.dates import read_dates
 from classmark.lms.people import PERSON_WANTED, Listed, is_blank, list_people
 from classmark.lms.sheets import find_columns, rate_header
-from classmark.lms.table import read_table
+from classmark.lms.table import Table, read_table
 
 MAX_PEOPLE = 50_000
 
 
 def read_roster(path: Path) -> list[RosterEntry]:
     """One entry for each person. A date that cannot be read is a warning on its entry."""
-    table = read_table(path, rate_header, PERSON_WANTED, ("roster", "student", "class"))
-    columns = find_columns(table)
+    return entries_in(read_table(path, rate_header, PERSON_WANTED, ("roster", "student", "class")))
+
+
+def entries_in(table: Table) -> list[RosterEntry]:
+    path, columns = table.path, find_columns(table)
     # Someone who is in two sections is listed twice.
     people: dict[object, list[Listed]] = {}
     for listed in list_people(table, columns):

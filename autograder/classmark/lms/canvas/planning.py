@@ -23,6 +23,10 @@ EXCUSED = "Not posted: excused in Canvas"
 THEIRS = "Not posted: someone set the grade in Canvas. Clear it there to let classmark post"
 NEWER = "Not posted: Canvas has a newer attempt. Fetch it with `classmark pull`"
 EXTENDED = "Not posted: Canvas has a later due date. Fetch it with `classmark pull`"
+LEFT_OVER = (
+    "Canvas still has a grade and a page from an earlier push, but the gradebook has no final "
+    "total now. If the work was not theirs, remove both there"
+)
 TWICE = (
     "Not posted: Canvas would charge for lateness a second time. Turn off its late policy, or "
     "grade with --late-penalty 0"
@@ -57,7 +61,15 @@ def make_plan(client: CanvasClient, graded: GradedClass, earlier: EarlierTransfe
     deducts = client.deducts_for_lateness()
 
     updates = {}
-    for user, finished in finished_totals(people, graded.totals, plan).items():
+    totals = finished_totals(people, graded.totals, plan)
+    for user in sorted(seen.keys() - totals.keys()):
+        if (
+            (posted := what_arrived(earlier.journal, seen[user]).score)
+            == seen[user].score
+            is not None
+        ):
+            plan.listed[LEFT_OVER].append(f"{people[user]}: {posted:g}")
+    for user, finished in totals.items():
         now, work, who = seen[user], finished.total.submission, str(people[user])
         ours, page = what_arrived(earlier.journal, now), graded.pages[work.student]
         if now.excused:
