@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from classmark.errors import UserError
     from classmark.gradebook.rows import Row
     from classmark.jobs.api import build, grade_class, grade_one, read_grades
-    from classmark.jobs.classes import Summary
+    from classmark.jobs.class_run import Summary
     from classmark.kit.outcome import Outcome
     from classmark.results import CheckResult, QuestionResult, Result
 
@@ -35,7 +35,7 @@ _HOMES = {
     "QuestionResult": "results",
     "Result": "results",
     "Row": "gradebook.rows",
-    "Summary": "jobs.classes",
+    "Summary": "jobs.class_run",
     "UserError": "errors",
     "build": "jobs.api",
     "grade_class": "jobs.api",

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import pytest
 
 if TYPE_CHECKING:
-    from classmark.assignment.checks import CheckSetup
+    from classmark.assignment.check_setup import CheckSetup
     from classmark.kit.replies import Exchange
 
 _OPEN = pytest.StashKey[dict[Path, "tuple[CheckSetup, Exchange]"]]()
@@ -50,7 +50,7 @@ def _open(folder: Path, config: pytest.Config) -> "tuple[CheckSetup, Exchange]":
     if folder in opened:
         return opened[folder]
     from classmark.assignment.assignment import Course
-    from classmark.assignment.checks import CheckSetup
+    from classmark.assignment.check_setup import CheckSetup
     from classmark.errors import Refused, UserError
     from classmark.kit import fixtures
 

@@ -16,7 +16,8 @@ from typing import Any
 import numpy as np
 
 from .compare import Comparison, Difference, fit_shape, numbers
-from .wire import decode, encode
+from .decoding import decode
+from .encoding import encode
 
 SETTINGS = json.loads(Path(__file__).with_name("settings.json").read_bytes())
 spent = 0.0  # seconds inside the student's functions

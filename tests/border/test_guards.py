@@ -14,10 +14,10 @@ from classmark.grading.grader import Grader
 from classmark.grading.native.autograder import NativeAutograder
 from classmark.jobs.building import build
 from classmark.kit.conversation import Conversation, Subject, Terms
+from classmark.kit.encoding import Encoder
 from classmark.kit.outcome import Outcome
 from classmark.kit.replies import Failure
 from classmark.kit.responder import Responder
-from classmark.kit.wire import Encoder
 from solved import Solved
 
 NUMPY = "import numpy as np\n"

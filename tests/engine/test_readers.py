@@ -13,10 +13,12 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from classmark.errors import Refused
+from classmark.kit.decoding import decode
+from classmark.kit.encoding import encode
 from classmark.kit.outcome import Outcome
 from classmark.kit.replies import Problem, read_reply
 from classmark.kit.show import digest, show
-from classmark.kit.wire import WireError, decode, encode
+from classmark.kit.wire import WireError
 from classmark.notebooks.cells import Cell
 from classmark.notebooks.reading import read_notebook
 from classmark.notebooks.statements import split_leniently, split_strictly

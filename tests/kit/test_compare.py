@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from classmark.kit.compare import Comparison, Difference
-from classmark.kit.wire import decode, encode
+from classmark.kit.decoding import decode
+from classmark.kit.encoding import encode
 
 seeded = settings(derandomize=True, deadline=None, max_examples=40, database=None)
 SHAPES = array_shapes(max_dims=2, max_side=5)

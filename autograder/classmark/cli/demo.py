@@ -12,7 +12,8 @@ from classmark.demo.synthetic import write_class
 from classmark.errors import UserError
 from classmark.grading.native.autograder import NativeAutograder
 from classmark.jobs.building import build
-from classmark.jobs.classes import Options, grade_class
+from classmark.jobs.class_run import Options
+from classmark.jobs.classes import grade_class
 from classmark.sandbox.client import CannotConfine
 
 _CLASS = "synthetic-class"

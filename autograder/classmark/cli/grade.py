@@ -10,7 +10,8 @@ from pathlib import Path
 from classmark.assignment.deadline import read_options
 from classmark.errors import UserError
 from classmark.jobs.autograders import open_autograder
-from classmark.jobs.classes import Graded, Options, Summary, grade_class, mark_told
+from classmark.jobs.class_run import Graded, Options, Summary
+from classmark.jobs.classes import grade_class, mark_told
 from classmark.lms.attempt import Delivery
 from classmark.terminal import printable_line
 

@@ -14,8 +14,8 @@ from importlib.machinery import PathFinder
 from types import CodeType, FrameType, ModuleType
 from typing import Any
 
+from classmark.kit.encoding import ITERATES
 from classmark.kit.responder import Responder
-from classmark.kit.wire import ITERATES
 
 # These call the answer itself, and draw the items from an iterator that it returned.
 _CALLS_THE_ANSWER = (Responder.invoke.__code__, ITERATES)

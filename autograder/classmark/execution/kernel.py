@@ -27,9 +27,9 @@ from classmark.execution.orders import (
 )
 from classmark.execution.preloading import preload
 from classmark.execution.shell import Shell
+from classmark.kit.encoding import encode
 from classmark.kit.outcome import Outcome
 from classmark.kit.responder import Responder, cell_filename, failure
-from classmark.kit.wire import encode
 from classmark.sandbox.channel import REPLY, REQUEST, frame, receive
 
 _exit = os._exit

@@ -14,10 +14,11 @@ from classmark.execution.callbacks import is_callback
 from classmark.execution.forms import in_form, parameters_of
 from classmark.execution.orders import KernelRequest, StandIn, StandInResumed, StandInWanted
 from classmark.kit.conversation import Call, Conversation, Terms
+from classmark.kit.encoding import encode
 from classmark.kit.handles import Function
 from classmark.kit.replies import CallRequest, Problem
 from classmark.kit.shared import SharedObject
-from classmark.kit.wire import WireError, encode
+from classmark.kit.wire import WireError
 
 _FUNCTION = "def {name}(*args, **kwargs): return __classmark_relay__({name!r}, args, kwargs)"
 

@@ -7,11 +7,11 @@ import msgspec
 
 from classmark.execution.budget import TimeBudget
 from classmark.execution.orders import KernelRequest, Order, TellOutput
+from classmark.kit.decoding import decode
 from classmark.kit.outcome import Outcome
 from classmark.kit.replies import GARBLED, Problem, read_reply
 from classmark.kit.responder import failure
 from classmark.kit.show import clip
-from classmark.kit.wire import decode
 from classmark.sandbox.channel import REPLY
 from classmark.sandbox.client import Sandbox
 from classmark.sandbox.process import OutOfTime, ProcessLost

@@ -7,7 +7,7 @@ from classmark.gradebook.rows import Row
 from classmark.gradebook.store import Gradebook
 from classmark.jobs import building, classes
 from classmark.jobs.autograders import find_assignment, open_autograder
-from classmark.jobs.classes import Summary
+from classmark.jobs.class_run import Options, Summary
 from classmark.jobs.single import grade_single
 from classmark.results import Result
 
@@ -35,7 +35,7 @@ def grade_class(
 ) -> Summary:
     """Grade what is new or has changed, and write grades.csv, feedback and the report to `out`."""
     named = Path(assignment)
-    options = classes.Options(
+    options = Options(
         Path(out),
         jobs=max(1, jobs or os.cpu_count() or 1),
         confined=confined,

@@ -9,12 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from . import lending, tensors
+from .decoding import decode
+from .encoding import Encoder
 from .handles import Function, Handle, Proxy, make_handle
 from .lending import BorderError
 from .replies import CallRequest, Exchange, Failure, Problem, chosen, reply_in
 from .shared import SharedData, SharedObject
 from .show import show, show_call
-from .wire import Encoder, Tag, WireError, decode
+from .wire import Tag, WireError
 
 _CATCHABLE = (ValueError, TypeError, KeyError, IndexError, ZeroDivisionError, RuntimeError)
 _ALSO_CATCHABLE = (AttributeError, StopIteration, OverflowError)

@@ -4,9 +4,10 @@ import builtins
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from .decoding import decode
 from .outcome import Outcome
 from .show import clip
-from .wire import WireError, decode
+from .wire import WireError
 
 
 class CallRequest(NamedTuple):

@@ -19,11 +19,13 @@ from typing import Any
 import numpy as np
 
 from . import lending, panels, tensors
+from .decoding import decode
+from .encoding import Encoder, encode
 from .operators import SPECIAL, special_methods
 from .outcome import Outcome
 from .replies import CallRequest
 from .shared import SharedData
-from .wire import Encoder, Parcel, WireError, decode, encode
+from .wire import Parcel, WireError
 
 _CELL = re.compile(r"<cell (\d+)>")
 _NAMED = re.compile(

@@ -14,8 +14,9 @@ from typing import Any
 import numpy as np
 
 from . import tensors
+from .encoding import Encoder, encode
 from .show import is_table
-from .wire import MAX_ARRAYS, MAX_DEPTH, MAX_ITEMS, Encoder, Tag, WireError, encode
+from .wire import MAX_ARRAYS, MAX_DEPTH, MAX_ITEMS, Tag, WireError
 
 _MOST_SHARED = 4000  # past this, further objects go as mere copies
 _MOST_GRAPHS = 64  # tensors that are kept for a backward pass that may yet come
