@@ -61,7 +61,7 @@ class Conversion:
             visible = partial(Translation, history, host=question.host, files=files, public=True)
             writer = CheckWriter(question, findings, visible)
             self._writers |= dict.fromkeys(question.checks, (question, writer))
-        self.remarks = list(original.remarks)
+        self.remarks = list(dict.fromkeys(original.remarks))
         self.checks: dict[str, CheckCell] = {}
         self.by_hand: dict[str, float] = {}
         self.cells: list[Cell] = []
@@ -142,7 +142,7 @@ class Conversion:
                 )
                 self.remarks.append(Remark(test.number, text))
             return
-        problem = self._findings.problems.get(test, "is for a cell that has no points")
+        problem = self._findings.problems.get(test, "is for a cell with no checks that earn points")
         fate = f"Its {number_text(round(test.points, 4))} points are now marked by hand."
         fate = fate.replace("1 points are", "1 point is") if test.points == 1 else fate
         text = f"Not converted: the test {problem}. {fate if test.points else 'It had no points.'}"

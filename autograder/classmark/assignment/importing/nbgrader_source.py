@@ -26,6 +26,9 @@ from classmark.notebooks.statements import split_strictly
 
 _AUTOTEST = re.compile(r"(?m)^\s*#+ *(?:HASHED +)?AUTOTEST\b")
 
+_NEARLY_HIDDEN = re.compile(r"(?im)^([ \t]*#[# ]*)(?-i:(BEGIN|END))[ _]HID\w*[ _]TESTS?\b")
+_OTTERS_SETTINGS = re.compile(r"(?m)^```\nBEGIN QUESTION\n(?:\w+:.*\n)*```$")
+
 
 class _Regions:
     """A cell's lines, inside and outside one kind of region."""
@@ -79,7 +82,7 @@ def _parts(original: Original, number: int, cell: Cell, outputs: list[Any]) -> I
     )
     label = as_text(dig(cell.metadata, "nbgrader", "grade_id"))
     points = _points(cell) if is_graded or is_task else 0
-    scheme = _Regions(cell.source, "MARK SCHEME")
+    scheme = _Regions(_mended(original, number, cell.source), "MARK SCHEME")
     hidden = _Regions(scheme.outside, "HIDDEN TESTS")
     solution = _Regions(hidden.outside, "SOLUTION")
     is_solution |= solution.found
@@ -110,6 +113,18 @@ def _parts(original: Original, number: int, cell: Cell, outputs: list[Any]) -> I
         yield StaffPart(number, hidden.inside)
         text = "The hidden tests here are in no test cell, and had no points. They are for staff."
         original.remarks.append(Remark(number, text))
+
+
+def _mended(original: Original, number: int, source: str) -> str:
+    """nbgrader handed out what it did not recognise. The build would stop at each of these."""
+    mended = _NEARLY_HIDDEN.sub(r"\1\2 HIDDEN TESTS", source)
+    if mended != source and mended.count("BEGIN HIDDEN TESTS") > source.count("BEGIN HIDDEN TESTS"):
+        text = "A mistyped mark made nbgrader hand these hidden tests out. Now they are hidden."
+        original.remarks.append(Remark(number, text))
+    if _OTTERS_SETTINGS.search(mended):
+        text = "A `BEGIN QUESTION` block, which meant nothing to nbgrader, is taken out."
+        original.remarks.append(Remark(number, text))
+    return _OTTERS_SETTINGS.sub("", mended)
 
 
 def _points(cell: Cell) -> float:

@@ -117,6 +117,8 @@ def _comparison(editor: Editor, value: ast.expr, shown: str) -> str:
         if _TRUTHS[shown]:
             return f"assert {editor.standalone(value)}"
         return f"assert not {editor.operand(value)}"
+    if isinstance(value, ast.Compare) and shown[0] in "'\"0123456789":
+        raise Unconvertible("has a stored output that no comparison gives. Run the master again")
     got = editor.standalone(value)
     try:
         want = _TRUTHS[shown] if shown in _TRUTHS else _literal(shown)
