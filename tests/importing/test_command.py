@@ -36,7 +36,7 @@ def test_it_reports_and_never_overwrites(course, tmp_path, capsys):
         ([text("```\nBEGIN QUESTION\nname: q1\n```")], "format that otter dropped"),
         ([STUDENTS_COPY], "cell 1: this is a copy for students"),
         ([solution("### BEGIN SOLUTION\nx = 1")], "cell 1: BEGIN SOLUTION has no END"),
-        ([WORKS[0], checking("assert x", 0)], "nothing has points"),
+        ([WORKS[0], checking("assert x", 0)], "no test has points"),
         ([WORKS[0], checking("assert x", "many")], "cell 2: its points are 'many'"),
         ([WORKS[0], checking("assert x == 3")], "none of its tests could be converted"),
         ([code("import no_such_library"), *WORKS], "cell 1: this imports no_such_library"),

@@ -121,7 +121,10 @@ def test_otter_itself_gives_those_scores(tmp_path):
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
     bundle = next(tmp_path.glob("dist/autograder/*.zip"))
     for old, new, points in SLIPS:
-        notebook = with_slip(bundle.with_name(master.name), old, new, tmp_path / "student.ipynb")
+        # Under another name, otter's first cell fails, and every test runs at the notebook's end.
+        notebook = with_slip(
+            bundle.with_name(master.name), old, new, bundle.parents[1] / master.name
+        )
         assert grade_submission(str(notebook), str(bundle), quiet=True).total == points
 
 

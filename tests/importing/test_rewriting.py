@@ -56,6 +56,7 @@ def test_a_replacement_touches_only_its_node(code):
         ("1, x", "(1, np.float64(2.5))", "expect((1, x), (1, 2.5))"),
         ("x", "array([1e-09], dtype=float32)", "expect(x, [1e-09], atol=0)"),
         ("x", "array([1, ..., 9])", "assert repr(x) == 'array([1, ..., 9])'"),
+        ("if x: print('Too big')", "", "if x: raise AssertionError('Too big')"),
         ("np.testing.assert_equal(x, 1)", "", "np.testing.assert_equal(x, 1)"),
     ],
 )

@@ -52,7 +52,7 @@ def import_notebook(course: Course, path: Path, name: str) -> Conversion:
                         break
             except UserError as error:
                 raise _in_the_original(error, conversion, folder) from None
-        if conversion.tests and not conversion.questions:
+        if not conversion.questions:
             reasons = "\n".join(f"  cell {r.cell}: {r.text}" for r in conversion.remarks if r.cell)
             raise original.error_at(0, f"none of its tests could be converted.\n{reasons}")
         _write(conversion, files, folder)  # without what running it has left there
@@ -73,7 +73,7 @@ def _write(conversion: Conversion, files: Mapping[str, bytes], folder: Path) -> 
 
 def _builds(assignment: Assignment, conversion: Conversion, findings: Findings) -> bool:
     """False if it does not, but `findings` now has something to try."""
-    if conversion.tests and not conversion.questions:
+    if not conversion.questions:
         return True
     try:
         build(assignment, assignment.course.root / "dist")

@@ -82,8 +82,8 @@ def _body(source: str) -> str:
 
 def _asserting(source: str, outputs: list[Any]) -> str:
     """A doctest passes if it shows what the master's cell showed. Compare the value instead."""
-    editor = Editor(source)
     printed = "".join(as_text(dig(output, "text")) for output in outputs)
+    editor = Editor(source := source if printed else _failing_at_prints(source))
     shown = "".join(as_text(dig(output, "data", "text/plain")) for output in outputs)
     match editor.tree.body[-1:]:
         case [ast.Expr(ast.Call(ast.Name("print"), arguments, [])) as last] if printed:
@@ -102,6 +102,17 @@ def _asserting(source: str, outputs: list[Any]) -> str:
                 return source
             if isinstance(value, ast.Compare | ast.BoolOp):
                 raise Unconvertible("has no stored output to compare with. Run the master first")
+    return editor.result()
+
+
+def _failing_at_prints(source: str) -> str:
+    """A doctest that should print nothing fails by printing, and some are written to."""
+    editor = Editor(source)
+    for node in ast.walk(editor.tree):
+        match node:
+            case ast.Expr(ast.Call(ast.Name("print"), arguments)):
+                told = ", ".join(map(editor.standalone, arguments))
+                editor.replace(node, f"raise AssertionError({told})")
     return editor.result()
 
 

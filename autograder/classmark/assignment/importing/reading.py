@@ -44,6 +44,6 @@ def read_original(path: Path) -> Original:
         )
     if not any(isinstance(part, SolvedPart | WrittenPart) for part in original.parts):
         raise original.error_at(0, "no solution is marked. Name the notebook with the solutions.")
-    if not any(isinstance(p, TestPart | WrittenPart) and p.points for p in original.parts):
-        raise original.error_at(0, "nothing has points. Give some to a test or a question.")
+    if not any(isinstance(part, TestPart) and part.points for part in original.parts):
+        raise original.error_at(0, "no test has points, and an assignment needs one that does.")
     return original

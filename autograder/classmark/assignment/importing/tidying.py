@@ -25,7 +25,7 @@ _OPERATORS = {
 
 
 def without_magics(code: str) -> str:
-    """IPython also forgives an indented first line, by taking that indent off every line."""
+    """An indented first line is forgiven too, by taking that indent off every line that has it."""
     code = _HARMLESS_MAGIC.sub("", code)
     indent = re.search(r"(?m)^([ \t]*)\S", code)
     return re.sub(rf"(?m)^{indent[1]}", "", code) if indent else code
