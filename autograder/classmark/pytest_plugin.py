@@ -105,4 +105,4 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
 
         setup, student = opened
         item.stash[TRIAL] = trial = setup.trial(is_hidden(item), student)
-        trial.begin(setup.terms_for_one_run(item.path, item.name))
+        trial.begin(setup.terms_for_one_run(item.path, item.name), vars(item.module))  # type: ignore[attr-defined]

@@ -57,7 +57,7 @@ PLAIN = {
         "f, x",
         "x = rng.normal(size=3)\nexpect(student.slopes(lambda v: np.sin(v).sum(), x), np.cos(x))",
         IN_PLACE,
-        right=[f"return {SLOPES}", f"out = {SLOPES} | x[:] = 9 | return out"],
+        right=[f"return {SLOPES}"],
         wrong=["x[:] = 0 | return np.ones(3)", "return f(x)", "while True: f(x)"],
     ),
     "descend": variants(
@@ -110,6 +110,7 @@ PLAIN = {
         "a, b",
         "found = student.accuracy([1, 0], [1, 1])\nassert abs(found - 0.5) < 0.01 and found > 0.4",
         "return np.mean(np.equal(a, b))",
+        right=["share = np.mean(np.equal(a, b)) | a.clear() | return share"],
         wrong=[ANYTHING],
     ),
     "one_hot": variants(
@@ -192,6 +193,47 @@ PLAIN = {
         "expect.at_least(lambda: student.guess(np.random.default_rng(rng.integers(99))), 0.5)",
         "return 0.6 + rng.random() / 3",
         wrong=["return rng.random() / 3"],
+    ),
+    "momentum": variants(
+        "momentum",
+        "g, state",
+        """
+        state = {}
+        expect([student.momentum(1, state) for _ in range(3)], [1, 1.9, 2.71])
+        """,
+        "state['v'] = 0.9 * state.get('v', 0) + g | return state['v']",
+        right=["state['m'] = [0.9 * state.get('m', [0])[0] + g] | return state['m'][0]"],
+        wrong=["return g"],
+    ),
+    "relu": variants(
+        "relu",
+        "x",
+        "x = rng.normal(size=8)\nexpect(student.relu(x), np.maximum(x, 0))\nassert x.shape == (8,)",
+        "x[x < 0] = 0 | return x",
+        right=["return np.maximum(x, 0)"],
+        wrong=["x[:] = 0 | return x"],
+    ),
+    "pick": variants(
+        "pick",
+        "n, rng",
+        "assert {student.pick(3, rng) for _ in range(60)} == {0, 1, 2}",
+        "return rng.integers(n)",
+        right=["return int(n * rng.random())"],
+        wrong=["return rng.integers(n + 1)"],
+    ),
+    "counts": variants(
+        "counts",
+        "words",
+        """
+        assert student.counts(["a"])["b"] == 0
+        with pytest.raises(ValueError):
+            student.counts([])
+        """,
+        "min(words) | return collections.Counter(words)",
+        right=[
+            "if not words: raise np.linalg.LinAlgError | return collections.defaultdict(lambda: 0)"
+        ],
+        wrong=["min(words) | return {'a': 1}", "words[0] | return collections.Counter(words)"],
     ),
     "Layer": edited(
         '''
@@ -334,6 +376,18 @@ TORCH = {
             ("return self.layer(x)", "return self.layer(x).detach()"),
             ("self.layer(x)", "self.layer(x) + 1"),
         ],
+    ),
+    "step": variants(
+        "step",
+        "model, steps, x",
+        """
+        model, x = nn.Linear(1, 1, bias=False), torch.ones(1)
+        nn.init.ones_(model.weight)
+        steps = torch.optim.SGD(model.parameters(), 0.1, momentum=0.5)
+        expect([student.step(model, steps, x) for _ in range(3)], [1, 0.9, 0.75])
+        """,
+        "steps.zero_grad(); (y := model(x)[0]).backward(); steps.step() | return y.item()",
+        wrong=["(y := model(x)[0]).backward(); steps.step() | return y.item()", "return 1"],
     ),
     "train": variants(
         "train",

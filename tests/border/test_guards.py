@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from border.homework import PLAIN, TORCH, TORCH_IMPORTS, function, make_assignment, variants
+from classmark.assignment.checks import Checks
 from classmark.errors import UserError
 from classmark.grading.grader import Grader
 from classmark.grading.native.autograder import NativeAutograder
@@ -163,6 +164,7 @@ def test_a_misused_callback_costs_only_its_question(hw, body, outcome):
         ("assert not np.shares_memory(student.use(x := np.ones(2), 0), x)", "compares memory"),
         ("student.use(log := io.StringIO(), 0)\nassert log.getvalue()", "lend"),
         ("student.use(log := io.StringIO(), 0)\nassert not log.getvalue()", "lend"),
+        ("with pytest.warns():\n    student.use(1, 0)", "watches for warnings"),
         ("student.use(threading.Lock(), 0)", "cannot be passed"),
     ],
 )
@@ -174,6 +176,40 @@ def test_what_cannot_work_is_refused_with_the_way_to_write_it(tmp_path, check, a
     )
     with pytest.raises(UserError, match=advice):
         build(assignment, tmp_path / "dist")
+
+
+def test_both_sides_get_the_same_new_numbers_and_keep_their_state(tmp_path):
+    check = """
+    ours, theirs = {}, {}
+    for _ in range(3):
+        expect(student.walk(rng, theirs), reference.walk(rng, ours))
+    """
+    body = "state['x'] = state.get('x', 0) + rng.random() | return state['x']"
+    case = variants("walk", "rng, state", check, body)
+    with closing(
+        Checks(make_assignment(tmp_path, {"walk": case}, NUMPY, "test_hidden.py", ()))
+    ) as checks:
+        answers = [checks.solutions.reference["walk"], lambda rng, state: rng.random()]
+        verdicts = [checks.run_local("walk", {"walk": answer})[0] for answer in answers]
+    assert [verdict.outcome for verdict in verdicts] == [Outcome.PASSED, Outcome.WRONG]
+
+
+def test_a_class_that_both_sides_were_given_is_one_class():
+    ours, theirs = (type("Node", (), {"value": 3}) for _ in range(2))
+    answers = {"Node": theirs, "is_node": lambda node: isinstance(node, theirs) and node.value}
+    conversation = Conversation(Responder(answers).answer)
+    conversation.own_names, student = {"Node": ours}, Subject(conversation)
+    assert student.is_node(ours()) == 3
+    assert isinstance(node := student.Node(), ours) and type(node).__name__ == "Node"
+
+
+def test_a_mapping_in_name_only_stays_behind_and_a_lambda_may_help(tmp_path):
+    body = "class Table(collections.UserDict): |     values = property(lambda self: 7) | return Table()"
+    case = variants("table", "", "assert double(student.table().values) == 14", body)
+    imports = "import collections\ndouble = lambda n: 2 * n\n"
+    assert build(
+        make_assignment(tmp_path, {"table": case}, imports, packages=()), tmp_path
+    ).is_dir()
 
 
 def shared(number, content, changed=True):

@@ -221,3 +221,22 @@ def test_a_mended_notebook_is_as_late_as_the_damaged_one(term):
     term.write("saved/attempt-1/ash/knn.ipynb", work(20), date=2e9)
     term.grade("saved/attempt-1", "--same-name", "one-student")
     assert term.totals() == {"ash": 16}
+
+
+def test_a_time_that_was_typed_for_earlier_work_does_not_pass_in_silence(term):
+    times = "--roster", term.write("t.csv", "id,submitted\n101,2027-03-14 10:00\n102,\n")
+    term.grade(term.write("a", canvas(9001, 5)), *POLICY)
+    term.grade(*times)
+    late = {"ash_LATE_101_9002_knn.ipynb": work()}
+    said = term.grade(term.write("b", late), *times)
+    assert "that of an earlier attempt" in said and "Canvas marks this work as late" in said
+    term.grade("--attempt", "on-time")
+    assert term.totals()["101"] == 5
+
+
+def test_an_email_in_time_stays_an_attempt_when_the_file_is_uploaded_late(term):
+    roster = term.write("r.csv", "id,name,submitted\nash,Synthetic ash,2027-03-14 20:00\n")
+    term.grade(term.write("mail/Synthetic ash.ipynb", work(20)), "--roster", roster, *POLICY)
+    upload = {"hw_ash_attempt_2027-03-17-12-00-00_knn.ipynb": work(20)}
+    term.grade(term.write("x.zip", upload), "--attempt", "on-time")
+    assert term.totals() == {"ash": 20} and len(term.rows()["ash"].attempts) == 2

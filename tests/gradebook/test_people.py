@@ -274,3 +274,11 @@ def test_a_namesake_with_another_username_or_address_fits_nobody():
         Person({"email": f"w{n}@example.edu"}, "Wei Synthetic", {"moodle": "7"}) for n in "12"
     )
     assert not match([one], [other])
+
+
+def test_a_group_is_told_when_one_members_email_counts_for_them_alone(term):
+    team = term.write("x", {"Blue_1_assignsubmission_file/knn.ipynb": work(5)}, date=1)
+    term.grade(team, "--roster", term.write("w.csv", WORKSHEET))
+    assert "104: Other work counts for 103" in term.grade(term.write("mail/Ash.ipynb", work(), 2))
+    assert "Other work" not in term.grade(term.write("mail/104.ipynb", work(), 2))
+    assert term.totals() == {"103": 22, "104": 22, "105": None}

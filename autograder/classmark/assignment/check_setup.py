@@ -15,6 +15,7 @@ from classmark.kit.fixtures import PUBLIC_SEED, Data, Trial
 from classmark.kit.replies import CallRequest, Exchange
 from classmark.kit.responder import Responder, leaves_nothing
 from classmark.kit.suite import Check, collect
+from classmark.kit.tensors import torch_generator
 
 _CACHE_BYTES = 64 << 20
 _CLOCKS = {"time", "timeit", "datetime", "resource", "cProfile", "profile", "psutil"}
@@ -61,9 +62,25 @@ class CheckSetup:
         """Trusted code, called in this process through the same border as a student's."""
         responder = Responder(namespace)
 
+        own_chance = None
+
         def exchange(request: CallRequest) -> bytes:
-            with contextlib.chdir(self.solutions.folder), warnings.catch_warnings(action="ignore"):
-                return responder.answer(request)
+            nonlocal own_chance
+            # As in a kernel, what it draws from torch must not change what the check draws.
+            if generator := torch_generator():
+                checks_chance = generator.get_state()
+                is_fresh = own_chance is None or request.message.startswith(b"[true", 4)
+                generator.manual_seed(0) if is_fresh else generator.set_state(own_chance)
+            try:
+                with (
+                    contextlib.chdir(self.solutions.folder),
+                    warnings.catch_warnings(action="ignore"),
+                ):
+                    return responder.answer(request)
+            finally:
+                if generator:
+                    own_chance = generator.get_state()
+                    generator.set_state(checks_chance)
 
         return exchange
 
@@ -71,7 +88,7 @@ class CheckSetup:
     def reference(self) -> Exchange:
         """For one party to one trial. What leaves nothing behind is worked out only once."""
         local = self.local(self.solutions.reference)
-        holds_nothing = True
+        holds_nothing = not torch_generator()  # or else it keeps at least its place in a stream
 
         def exchange(request: CallRequest) -> bytes:
             nonlocal holds_nothing
@@ -79,7 +96,12 @@ class CheckSetup:
             if holds_nothing and (reply := self._replies.get(message)) is not None:
                 return reply
             reply = local(request)
-            holds_nothing = holds_nothing and not request.call_back and leaves_nothing(reply)
+            holds_nothing = (
+                holds_nothing
+                and not request.call_back
+                and b'{"parcel":' not in message
+                and leaves_nothing(reply)
+            )
             if holds_nothing and not self.may_measure_time and self._cached_bytes < _CACHE_BYTES:
                 self._replies[message] = reply
                 self._cached_bytes += len(message) + len(reply)

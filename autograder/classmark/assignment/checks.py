@@ -11,10 +11,23 @@ from classmark.assignment.checkfiles import refuse_lost_checks, refuse_stray_fil
 from classmark.assignment.config import error_at, suggestion
 from classmark.assignment.solutions import raised_in
 from classmark.errors import UserError
+from classmark.kit.conversation import Terms
+from classmark.kit.fixtures import Trial
 from classmark.kit.lending import BorderError
 from classmark.kit.replies import Exchange, Failure, Verdict, chosen
 from classmark.kit.suite import Check, CollectionError, collect
 
+_STAYS_BEHIND = {
+    r"shares?_memory|data_ptr|\.base is|writeable|setflags": (
+        "compares memory, which never crosses over. Use expect.keeps_arguments."
+    ),
+    r"pytest\.warns|(simplefilter|filterwarnings)\(.error|errstate\(.*raise": (
+        "watches for warnings, which stay in the student's process. Check the result instead."
+    ),
+    r"type\([^()]*\) +(is( not)?|[=!]=) +\w+\.[A-Z]": (
+        "compares the type of what may be a handle. Use isinstance."
+    ),
+}
 _FIXTURES = ["student", "reference", "expect", "rng", "data", "figure", "lend"]
 
 
@@ -23,17 +36,33 @@ def error_in_check(check: Check, problem: str) -> UserError:
     return error_at(check.item.path, line, f"{check.item.name} {problem}")
 
 
-def _refuse_comparing_memory(check: Check) -> None:
-    if re.search(r"shares?_memory|data_ptr", inspect.getsource(check.item.function)):
-        fix = "Use expect.keeps_arguments, or change the argument and look at the result."
-        raise error_in_check(check, f"compares memory, which never crosses over. {fix}")
+def _as_json(terms: Terms) -> list[object]:
+    return [sorted(terms.changes or ()), sorted(terms.operators or ()), terms.also_on_copies]
 
 
-def _lend_it(kind: str) -> str:
+def _refuse_what_stays_behind(check: Check) -> None:
+    source = inspect.getsource(check.item.function)
+    for pattern, problem in _STAYS_BEHIND.items():
+        if re.search(pattern, source):
+            raise error_in_check(check, problem)
+
+
+def _lend_it(value: object) -> str:
+    kind = type(value).__name__
     return (
         f"The student's code gets a copy of the {kind}. To look at it afterwards, take the `lend` "
         f"fixture, and write `model = lend({kind}(...))` before passing it."
     )
+
+
+def _copied_objects(trial: Trial, check: Check) -> list[object]:
+    """Those that the check names itself. Of a torch module, all but its mode comes back."""
+    source = inspect.getsource(check.item.function)
+    return [
+        value
+        for value, parcel in trial.student.parcels.values()
+        if type(value).__name__ in source and (not parcel.parts or ".training" in source)
+    ]
 
 
 class Checks(CheckSetup):
@@ -105,10 +134,10 @@ class Checks(CheckSetup):
     def refuse_blind_checks(self) -> None:
         """Those that would look at a copy, and so could never fail."""
         for check in self.points:
-            _refuse_comparing_memory(check)
+            _refuse_what_stays_behind(check)
             if check.looks_at_arguments:
                 check.run(trial := self.trial(check.hidden, self.reference))
-                if parcels := trial.student.parcels:
+                if parcels := _copied_objects(trial, check):
                     raise error_in_check(check, f"may be looking at a copy. {_lend_it(parcels[0])}")
 
     def for_students(self) -> dict[str, object]:
@@ -118,14 +147,12 @@ class Checks(CheckSetup):
             path.read_text("utf-8-sig") for path in {check.item.path for check in public}
         )
         named = self.values.intersection(re.findall(r"\.(\w+)", texts))
-        terms = {
-            check.item.name: [sorted(part or ()) for part in self.terms(check)] for check in public
-        }
+        terms = {check.item.name: _as_json(self.terms(check)) for check in public}
         return {"variables": sorted(self.assignment.variables | named), "terms": terms}
 
     def why_reference_fails(self, check: Check) -> UserError:
         """Why the reference fails `check`, at the line of the check where it does."""
-        _refuse_comparing_memory(check)
+        _refuse_what_stays_behind(check)
         told = check.run(trial := self.trial(check.hidden, self.reference)).message
         error, path = check.error, check.item.path
         if error is None:
@@ -137,8 +164,8 @@ class Checks(CheckSetup):
             fix = "Every check must count, so it may not skip."
         elif isinstance(error, BorderError):
             told, fix = str(error), ""
-        elif trial.student.parcels:
-            fix = _lend_it(trial.student.parcels[0])
+        elif copied := _copied_objects(trial, check):
+            fix = _lend_it(copied[0])
         elif not isinstance(error, Failure) and "truth value" in told:
             fix = "Compare arrays and data frames with expect(got, want)."
         lines = [

@@ -37,7 +37,7 @@ class Reference(Responder):
         raise TypeError
 
     def explain(self, error: BaseException) -> bytes:
-        return failure(Outcome.RAISED, type(error).__name__)
+        return failure(Outcome.RAISED, type(error).__name__, error=error)
 
     def invoke(
         self, action: str, target: Any, args: list[Any], kwargs: dict[str, Any], details: list[Any]

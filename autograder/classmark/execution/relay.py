@@ -16,7 +16,7 @@ from classmark.execution.orders import KernelRequest, StandIn, StandInResumed, S
 from classmark.kit.conversation import Call, Conversation, Terms
 from classmark.kit.encoding import encode
 from classmark.kit.handles import Function
-from classmark.kit.replies import CallRequest, Problem
+from classmark.kit.replies import CATCHABLE, CallRequest, Problem
 from classmark.kit.shared import SharedObject
 from classmark.kit.wire import WireError
 
@@ -107,5 +107,7 @@ class Relay(Conversation):
         return True
 
     def _failure(self, problem: Problem) -> Exception:
-        error: type[Exception] = getattr(builtins, problem.kind, ValueError)
+        error: type[Exception] = getattr(builtins, problem.kind, None) or next(
+            (CATCHABLE[name] for name in problem.bases), ValueError
+        )
         return error(f"a correct {self._last} could not work with what it was given")

@@ -11,6 +11,8 @@ from typing import Any
 import numpy.random
 import numpy.random.bit_generator
 
+from classmark.kit.tensors import torch_generator
+
 MAX_OUTPUT = 20_000
 _seed_python, _seed_numpy = random.seed, numpy.random.seed
 _entropy = random.Random()
@@ -60,7 +62,7 @@ def reseed() -> None:
     _seed_python(0)
     _seed_numpy(0)
     _entropy.seed(0)
-    if generator := getattr(sys.modules.get("torch"), "default_generator", None):
+    if generator := torch_generator():
         generator.manual_seed(0)
 
 

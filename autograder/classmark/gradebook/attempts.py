@@ -97,18 +97,18 @@ def distinct(
     receipts: Iterable[Receipt], senders: Mapping[int, Sender], zone: tzinfo | None
 ) -> list[Handed]:
     """The same files are one attempt, unless the LMS gives them two times or two numbers."""
-    attempts: dict[tuple[str, ...], list[Handed]] = defaultdict(list)
+    attempts: dict[object, list[Handed]] = defaultdict(list)
     for receipt in sorted(receipts, key=lambda r: (not r.received.submitted, not r.received.order)):
         new = receipt.received
+        key = new.content, bool(senders[receipt.sender].source)  # an email has a time of its own
         time = new.submitted and in_zone(new.submitted, zone)
-        for attempt in attempts[new.content]:
+        for attempt in attempts[key]:
             renumbered = new.order and attempt.order and new.order != attempt.order
             if not renumbered and _same_time(time, attempt.submitted):
                 attempt.receipts.append(receipt)
-                attempt.source = attempt.source or senders[receipt.sender].source
                 break
         else:
-            attempts[new.content].append(Handed([receipt], senders[receipt.sender].source, time))
+            attempts[key].append(Handed([receipt], senders[receipt.sender].source, time))
     return [attempt for alike in attempts.values() for attempt in alike]
 
 

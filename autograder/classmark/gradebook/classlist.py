@@ -99,7 +99,25 @@ def class_list(facts: Facts, marked: Collection[str]) -> ClassList:
                 submission = replace(submission, team=holder)
         attempts = list(counting.rows())
         members.append(Member(submission, attempts, list(dict.fromkeys(holders)), holder, kept))
-    return ClassList(members, extensions)
+    return ClassList(list(_with_splits_told(members)), extensions)
+
+
+def _with_splits_told(members: list[Member]) -> Iterator[Member]:
+    """A file that one member emails is theirs alone, which their group may not have meant."""
+    teams = {member.submission.team for member in members} - {""}
+    apart: dict[str, list[str]] = defaultdict(list)
+    for member in (m for m in members if m.submission.files and not m.submission.team):
+        for team in teams.intersection(member.holders):
+            apart[team].append(member.submission.student)
+    for member in members:
+        who = member.submission
+        if others := apart.get(who.team):
+            warning = (
+                f"Other work counts for {', '.join(others)}, of the same group. If it is the "
+                "group's, give a copy under each member's id."
+            )
+            member = member._replace(submission=replace(who, warnings=(*who.warnings, warning)))
+        yield member
 
 
 def _standing(facts: Facts) -> Iterator[Receipt]:
@@ -183,7 +201,7 @@ def _name(students: Sequence[_Student]) -> None:
     )
     sharing: dict[str, list[_Student]] = defaultdict(list)
     for student in students:
-        if student.own:
+        if any(origin.source or not student.teams for origin in student.own):
             student.id = min(student.own, key=lambda o: (not o.source, o.source)).id
         else:
             person = student.person

@@ -43,10 +43,15 @@ class Counting:
         ranked = self.attempts[:] if rule == "first" else self.attempts[::-1]
         if rule == "on-time":
             # With nothing on time, the least late attempt is the nearest thing.
-            ranked.sort(key=lambda a: self._days(a) if a.submitted else a.flagged_late)
+            ranked.sort(key=lambda a: self._days(a) or (a.flagged_late and self._is_flag_news(a)))
         if self._facts.rules.as_recorded:  # format 1 passed over later ones, by a rule it forgot
             ranked.sort(key=lambda a: not (a.recorded and a.number < a.recorded.attempts))
         return ranked
+
+    def _is_flag_news(self, attempt: Handed) -> bool:
+        """Whether nothing better is known than the LMS's late flag."""
+        has_own_time = any(copy.submitted for copy in attempt.copies)
+        return not attempt.submitted or not (has_own_time or self._extensions)
 
     def _days(self, attempt: Handed) -> int:
         return self._policy.days_late(attempt.submitted, self.due) if attempt.submitted else 0
@@ -136,6 +141,8 @@ class Counting:
                 f"Handed in on {attempt.submitted:%Y-%m-%d}, at a time that is not given. It was "
                 f"taken to be before {self.due:%H:%M}."
             )
+        if not late and attempt.submitted and attempt.flagged_late and self._is_flag_news(attempt):
+            yield "Canvas marks this work as late, though the roster's time is not."
         if not late:
             return
         for extension in self._extensions:

@@ -48,11 +48,11 @@ def take_in(facts: Facts, news: News) -> set[int]:
     _set_extensions(facts, news.extensions)
     _recover(facts, [*news.recovered, *(arrival.received for arrival in news.arrivals)])
     # Sorted, so that the order of the paths does not decide who is "lee" and who "lee~2".
-    arrivals = sorted(_with_listed_times(news), key=_precedence)
+    arrivals = sorted(_with_listed_times(facts, news), key=_precedence)
     return set(_receive(facts, arrivals, identify(facts, arrivals, news.same_name)))
 
 
-def _with_listed_times(news: News) -> list[Arrival]:
+def _with_listed_times(facts: Facts, news: News) -> list[Arrival]:
     """A roster that comes with a download tells when that download's work was handed in."""
     arrivals = list(news.arrivals)
     untimed: dict[str, list[int]] = defaultdict(list)
@@ -63,11 +63,15 @@ def _with_listed_times(news: News) -> list[Arrival]:
     single = [ps for ps in untimed.values() if len({arrivals[p].received.content for p in ps}) == 1]
     people = [person_of(arrivals[ps[0]].sender, [arrivals[ps[0]].received]) for ps in single]
     times: dict[int, set[datetime]] = defaultdict(set)
-    for entries in news.rosters.values():
-        if any(entry.submitted for entry in entries):
+    for sheet in news.rosters:
+        lines = (line for line in facts.roster.values() if line.sheet == sheet)
+        entries = [line.entry for line in lines if line.listing is Listing.CURRENT]
+        # A time that was given before says nothing of new work.
+        if any(entry.run == facts.rules.runs for entry in entries):
             for link in match([entry.person for entry in entries], people):
-                times[link.sought].update(filter(None, [entries[link.listed].submitted]))
-    for student, (time, *others) in ((n, found) for n, found in times.items() if found):
+                if (entry := entries[link.listed]).submitted and entry.run == facts.rules.runs:
+                    times[link.sought].add(entry.submitted)
+    for student, (time, *others) in times.items():
         for place in () if others else single[student]:
             sender, received = arrivals[place]
             arrivals[place] = Arrival(sender, replace(received, listed=time))

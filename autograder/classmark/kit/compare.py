@@ -99,7 +99,7 @@ class Comparison:
             raise Difference(f"{label}: {difference}", difference.got) from None
 
     def mapping(self, got: Any, want: dict[Any, Any]) -> None:
-        if type(got).__name__ == "Series" and got.index.is_unique:
+        if is_table(got) and got.ndim == 1 and got.index.is_unique:
             got = got.to_dict()
         if not isinstance(got, dict):
             raise _differ(want, got)

@@ -1,6 +1,8 @@
 """The checks' side of the border: `student.f(x)` becomes a request, and its reply a value."""
 
 import builtins
+import copy
+import inspect
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -13,14 +15,14 @@ from .decoding import decode
 from .encoding import Encoder
 from .handles import Function, Handle, Proxy, make_handle
 from .lending import BorderError
-from .replies import CallRequest, Exchange, Failure, Problem, chosen, reply_in
+from .replies import CallRequest, Exchange, Problem, chosen, failure_type, reply_in
 from .shared import SharedData, SharedObject
 from .show import show, show_call
-from .wire import Tag, WireError
+from .wire import Parcel, Tag, WireError
 
-_CATCHABLE = (ValueError, TypeError, KeyError, IndexError, ZeroDivisionError, RuntimeError)
-_ALSO_CATCHABLE = (AttributeError, StopIteration, OverflowError)
 STATE = "what its objects hold"  # the origin of data that the code under test made
+CHANCE = "a generator that is passed again"
+OBJECTS = "a library's object that is passed again"
 
 
 class Terms(NamedTuple):
@@ -28,6 +30,10 @@ class Terms(NamedTuple):
 
     changes: frozenset[str] | None  # the origins of the data whose changes in place come back
     operators: frozenset[str] | None
+    also_on_copies: bool = False  # it must pass as well with none of those changes
+
+    def allow(self, origin: str) -> bool:
+        return self.changes is None or origin in self.changes
 
 
 class TermsNeeded(BaseException):
@@ -63,6 +69,7 @@ class Conversation:
         choices: Mapping[str, Sequence[str]] | None = None,
     ) -> None:
         self.exchange, self.variables, self.choices = exchange, variables, choices or {}
+        self.own_names: Mapping[str, object] = {}  # those of the check's file
         self.begin(Terms(frozenset(), frozenset()))
 
     def begin(self, terms: Terms | None, writers: dict[int, object] | None = None) -> None:
@@ -71,9 +78,10 @@ class Conversation:
         self.calls: list[Call] = []
         self.changes: set[str] = set()  # the origins of all that has changed over there
         self.operators: set[str] = set()
-        self.parcels: list[str] = []  # the kinds of the objects that went as whole copies
+        self.parcels: dict[int, tuple[object, Parcel]] = {}  # by identity
+        self._streams: dict[int, tuple[Any, object, Any]] = {}  # a generator, its state, our copy
         self.needs_terms = self.only_watches = False
-        self._is_first = True
+        self._is_first, self._parcels_sent = True, 0
         self._shared = SharedData(1)
         self._handles: dict[int, Handle] = {}
         self._lent: list[object] = []
@@ -129,10 +137,7 @@ class Conversation:
 
     def _failure(self, problem: Problem) -> Exception:
         # So that `pytest.raises(ValueError)` and `hasattr` see what the code raised.
-        known = (
-            error for error in (*_CATCHABLE, *_ALSO_CATCHABLE) if error.__name__ == problem.kind
-        )
-        kind = type("Failure", (Failure, *known), {"conversation": self})
+        kind = failure_type(problem, conversation=self)
         error: Exception = kind(problem.verdict(self.story()))
         return error
 
@@ -140,11 +145,13 @@ class Conversation:
         self, action: str, target: object, call: Call, details: Sequence[Any], label: str
     ) -> bytes:
         encoder, shared = self._encoder(None), self._shared
-        anew = self.terms is None or self.terms.changes == frozenset()
+        anew = self.terms is None or (
+            self.terms.changes is not None and self.terms.changes <= {CHANCE}
+        )
 
         def tree(value: object, place: object) -> Any:
             encoder.mark = partial(shared.mark, origin=f"{label} {place}", anew=anew)
-            return encoder.tree(value, 2)
+            return encoder.tree(self._own_stream(value), 2)
 
         own = isinstance(target, Function) and target._conversation is self
         head = [self._is_first, action, target._name if own else tree(target, "target")]  # type: ignore[attr-defined]
@@ -154,6 +161,33 @@ class Conversation:
         self._is_first = False
         return encoder.finish([*head, shared.other_changes(encoder)])
 
+    def _meets(self, origin: str) -> bool:
+        """Note something that the terms decide, and tell whether they allow it."""
+        self.changes.add(origin)
+        self.needs_terms |= self.terms is None
+        return bool(self.terms and self.terms.allow(origin))
+
+    def _own_stream(self, value: object) -> object:
+        """Each side draws from a copy of `rng`, so that both get the same numbers, and new ones."""
+        if not (isinstance(value, np.random.Generator) and self.guards_what_it_lends):
+            return value
+        _, state, own = self._streams.get(id(value), (None, None, None))
+        if state != value.bit_generator.state or not self._meets(CHANCE):
+            own = copy.deepcopy(value)
+            self._streams[id(value)] = value, value.bit_generator.state, own
+        return own
+
+    def _parcel(self, value: object) -> Parcel:
+        """An optimiser or a model that is passed again may be the one that is there already."""
+        parcel, (_, last) = lending.parcel_of(value), self.parcels.get(id(value), (None, None))
+        if inspect.isroutine(value) or isinstance(value, type):
+            return parcel
+        is_there = last and last.pickled == parcel.pickled and self._meets(OBJECTS)
+        self._parcels_sent += 1
+        parcel = parcel._replace(number=last.number if last and is_there else self._parcels_sent)
+        self.parcels[id(value)] = value, parcel
+        return parcel
+
     def _encoder(self, origin: str | None) -> Encoder:
         self._shared.note_changes()
         return Encoder(self._key_of, partial(self._shared.mark, origin=origin))
@@ -162,10 +196,7 @@ class Conversation:
         if isinstance(value, Proxy) and value._conversation is self:
             return ["handle", value._number] if isinstance(value, Handle) else ["name", value._name]
         if self.guards_what_it_lends and lending.travels(value):
-            parcel = lending.parcel_of(value)
-            if not callable(value) and not parcel.parts:
-                self.parcels.append(type(value).__name__)
-            return parcel
+            return self._parcel(value)
         if isinstance(value, Handle) and not callable(value):
             raise BorderError(
                 f"The student and the reference cannot use each other's objects, such as this "
@@ -173,7 +204,8 @@ class Conversation:
             )
         self._lent.append(value)
         has_attributes = lending.has_attributes(value) or not self.guards_what_it_lends
-        return ["object" if has_attributes else "function", len(self._lent) - 1]
+        kinds = [kind.__name__ for kind in type(value).__mro__ if not lending.is_from_library(kind)]
+        return ["object" if has_attributes else "function", len(self._lent) - 1, kinds]
 
     def _read(self, message: bytes, call: Call, label: str) -> Any:
         """The bytes may be anything."""
@@ -214,14 +246,10 @@ class Conversation:
     def _accepts(self, call: Call, entry: SharedObject) -> bool:
         """Whether a change that was made over there is made here too."""
         if isinstance(entry.value, np.random.Generator):
-            return False  # each side draws the same numbers from the `rng` that it is given
+            return any(entry.value is own for _, _, own in self._streams.values())
         origin = entry.origin or STATE
         call.changed |= bool(entry.origin)
-        if self.only_watches:
-            return False
-        self.changes.add(origin)
-        self.needs_terms |= self.terms is None
-        if not self.terms or not (self.terms.changes is None or origin in self.terms.changes):
+        if self.only_watches or not self._meets(origin):
             return False
         # If both sides changed one array, their results could be that array, and equal.
         return self._writers.setdefault(id(entry.value), self) is self

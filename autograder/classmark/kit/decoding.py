@@ -1,6 +1,7 @@
 """Messages as values. Whoever wrote them, this builds only data, unless it is given `unpack`."""
 
 import math
+from collections import Counter, defaultdict
 from collections.abc import (
     Callable,
 )
@@ -63,6 +64,10 @@ class _Decoder:
                 return frombuffer(self.blob(size), dtype).reshape(self.shape(shape)).copy()
             case "shared":
                 return self.adopt(Tag(_as(int, parts[0]), *parts[1:3]), parts[3])
+            case "defaults":
+                return defaultdict(parts[1] if callable(parts[1]) else None, _as(dict, parts[0]))
+            case "counter":
+                return Counter(_as(dict, parts))
             case "drained":
                 return Drained(_as(list, parts))
             case "record":

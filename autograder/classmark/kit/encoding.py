@@ -2,6 +2,7 @@
 
 import math
 import sys
+from collections import Counter, defaultdict
 from collections.abc import (
     Callable,
     Collection,
@@ -24,6 +25,7 @@ from numpy import asarray, generic, ndarray  # bound now: student code may patch
 from numpy.random import Generator
 
 from . import tensors
+from .show import is_table
 from .wire import (
     DTYPE,
     MAX_ARRAYS,
@@ -56,6 +58,7 @@ class Encoder:
     ) -> None:
         """`mark` is asked about all that can change in place. `staying` types are never data."""
         self.keep, self.mark, self.staying = keep, mark, staying
+        self.has_run_code = False  # a generator's, which may have changed anything
         self.blobs: list[bytes] = []
         self.bytes_left = MAX_ARRAYS
         self.items_left = MAX_ITEMS
@@ -88,7 +91,7 @@ class Encoder:
             return value
         if depth > MAX_DEPTH:
             raise WireError(f"it is nested more than {MAX_DEPTH} levels deep, or contains itself")
-        if kind in self.staying:
+        if kind in self.staying or hasattr(kind, "_shown"):  # a handle is never data
             return self.kept(value, depth)
         if self.mark and _can_change(value) and (mark := self.mark(value)):
             return self.shared(value, mark, depth)
@@ -97,7 +100,7 @@ class Encoder:
     def kept(self, value: Any, depth: int) -> Any:
         if isinstance(key := self.keep(value), Parcel):
             size = self.blob(len(key.pickled), lambda: key.pickled)
-            return {"parcel": [{"bytes": size}, self.items(key.parts, depth)]}
+            return {"parcel": [{"bytes": size}, self.items(key.parts, depth), key.number]}
         return {"object": key}
 
     def content(self, value: Any, depth: int) -> Any:
@@ -109,10 +112,12 @@ class Encoder:
             if fields := getattr(value, "_fields", None):
                 return {"record": [list(map(str, fields)), self.items(value, depth)]}
             return {"tuple": self.items(value, depth)}
-        if hasattr(type(value), "_shown"):  # a handle, whatever it can do
-            return self.kept(value, depth)
-        if isinstance(value, Mapping):
-            return {"dict": [self.items(value.keys(), depth), self.items(value.values(), depth)]}
+        # datascience's Table is a mapping in name only.
+        if isinstance(value, Mapping) and callable(type(value).values):
+            items = {"dict": [self.items(value.keys(), depth), self.items(value.values(), depth)]}
+            if isinstance(value, defaultdict) and value.default_factory:
+                return {"defaults": [items, self.kept(value.default_factory, depth)]}
+            return {"counter": items} if isinstance(value, Counter) else items
         return self.rarer(value, depth + 1)
 
     def rarer(self, value: Any, depth: int) -> Any:
@@ -140,6 +145,7 @@ class Encoder:
         if isinstance(value, Set) and not isinstance(value, MappingView):
             return {"set": self.items(value, depth)}
         if isinstance(value, Iterator) and not isinstance(value, IOBase):
+            self.has_run_code = True
             return {"drained": self.items(value, depth)}
         if isinstance(value, Sequence | MappingView):
             return self.items(value, depth)  # type: ignore[arg-type]
@@ -193,8 +199,7 @@ class Encoder:
 def _can_change(value: object) -> bool:
     if isinstance(value, ndarray | list | dict | set | Generator):
         return not isinstance(value, Drained)
-    is_table = type(value).__name__ in ("DataFrame", "Series")
-    return is_table or tensors.is_tensor(value) or tensors.is_sparse(value)
+    return is_table(value) or tensors.is_tensor(value) or tensors.is_sparse(value)
 
 
 ITERATES = Encoder.items.__code__  # a lazy result, such as `map(f, rows)`, does its work there

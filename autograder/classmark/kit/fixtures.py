@@ -1,7 +1,7 @@
 """The pytest fixtures that checks use."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -59,10 +59,11 @@ class Trial:
     def conversations(self) -> list[Conversation]:
         return [self.student, self.reference] if self.reference else [self.student]
 
-    def begin(self, terms: Terms | None) -> None:
+    def begin(self, terms: Terms | None, own_names: Mapping[str, object]) -> None:
         writers: dict[int, object] = {}
         for conversation in self.conversations:
             conversation.begin(terms, writers)
+            conversation.own_names = own_names
 
 
 TRIAL = pytest.StashKey[Trial]()
@@ -103,7 +104,7 @@ def lend(request: pytest.FixtureRequest) -> Callable[[object], Any]:
 
     def move(value: object) -> Any:
         handle = conversation.ask("get", value, None)
-        conversation.parcels.clear()
+        conversation.parcels.pop(id(value), None)
         return handle
 
     return move

@@ -63,7 +63,7 @@ class Function(Proxy):
     @property
     def __bases__(self) -> tuple[type, ...]:
         """`issubclass` goes by this."""
-        return _imported(_names(self._conversation.ask("bases", self, self._name)))
+        return _imported(self, _names(self._conversation.ask("bases", self, self._name)))
 
 
 class Handle(Proxy):
@@ -77,7 +77,7 @@ class Handle(Proxy):
     @property  # type: ignore[misc]
     def __class__(self) -> type:
         """`isinstance` goes by this, once the real type has not matched."""
-        return _lookalike(self._kind, _imported(self._bases))
+        return _lookalike(self._kind, _imported(self, self._bases))
 
     def __deepcopy__(self, seen: object) -> Any:
         return self._conversation.ask("copy", self, f"{self._name}.copy", ())
@@ -86,17 +86,18 @@ class Handle(Proxy):
 def make_handle(conversation: "Conversation", key: Any, name: str | None) -> Handle:
     """The key may be anything."""
     number, kind, special, bases = key
-    handle: Handle = _handle_type(frozenset(special).intersection(SPECIAL))()
+    kind = clip(str.__str__(kind), 60).replace("\0", "")
+    handle: Handle = _handle_type(kind, frozenset(special).intersection(SPECIAL))()
     handle._conversation, handle._number, handle._labels = conversation, int(number), set()
-    handle._kind, handle._bases = clip(str.__str__(kind), 60).replace("\0", ""), _names(bases)
+    handle._kind, handle._bases = kind, _names(bases)
     handle._name, handle._shown = name or handle._kind, f"<{handle._kind} object>"
     return handle
 
 
 @lru_cache(maxsize=256)
-def _handle_type(special: frozenset[str]) -> type:
+def _handle_type(kind: str, special: frozenset[str]) -> type:
     methods = {name: _call if name == "__call__" else _forwarding(name) for name in special}
-    return type("Handle", (Handle,), methods | {"__hash__": object.__hash__})
+    return type(kind, (Handle,), methods | {"__hash__": object.__hash__})
 
 
 def _forwarding(name: str) -> Callable[..., Any]:
@@ -152,9 +153,15 @@ def _lookalike(kind: str, found: tuple[type, ...]) -> type:
     return lookalike
 
 
-def _imported(bases: tuple[tuple[str, str], ...]) -> tuple[type, ...]:
+def _imported(proxy: Proxy, bases: tuple[tuple[str, str], ...]) -> tuple[type, ...]:
     """Those of an object's classes that this side has too."""
-    found = (getattr(sys.modules.get(module), "__dict__", {}).get(name) for module, name in bases)
+    homes = (
+        getattr(sys.modules.get(module), "__dict__", {})
+        if module
+        else proxy._conversation.own_names
+        for module, _ in bases
+    )
+    found = (home.get(name) for home, (_, name) in zip(homes, bases, strict=True))
     usable = [base for base in found if isinstance(base, type) and _can_be_imitated(base)]
     return tuple(dict.fromkeys(usable))
 

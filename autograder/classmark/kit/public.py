@@ -21,6 +21,7 @@ from .outcome import Outcome
 from .replies import Verdict, chosen
 from .responder import Responder
 from .suite import Check, collect
+from .tensors import torch_generator
 
 _HERE = Path(__file__).parent
 
@@ -49,11 +50,14 @@ def hint_key(checks: list[Check], verdicts: list[Verdict]) -> str:
 def chance_undisturbed() -> Iterator[None]:
     """Checking must not change what the notebook draws next."""
     states = random.getstate(), np.random.get_state()
+    torch_state = (generator := torch_generator()) and generator.get_state()
     try:
         yield
     finally:
         random.setstate(states[0])
         np.random.set_state(states[1])
+        if generator:
+            generator.set_state(torch_state)
 
 
 @cache
@@ -79,7 +83,8 @@ def run_public_checks(namespace: dict[str, Any], question: str) -> None:
     verdicts = []
 
     def terms_of(check: Check) -> Terms:
-        return Terms(*map(frozenset, manifest["terms"][check.item.name]))
+        changes, operators, also_on_copies = manifest["terms"][check.item.name]
+        return Terms(frozenset(changes), frozenset(operators), also_on_copies)
 
     for check in checks:
         conversation = Conversation(responder.answer, manifest["variables"], manifest["choices"])

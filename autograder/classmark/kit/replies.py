@@ -4,6 +4,8 @@ import builtins
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from numpy.linalg import LinAlgError
+
 from .decoding import decode
 from .outcome import Outcome
 from .show import clip
@@ -21,6 +23,17 @@ Exchange = Callable[[CallRequest], bytes]
 # An exception's name reaches students even from hidden checks, so it must be one we know.
 _KNOWN_ERRORS = {name for name, value in vars(builtins).items() if isinstance(value, type)}
 _KNOWN_ERRORS |= {"LinAlgError", "AxisError"}
+_ERRORS: list[type] = [
+    LinAlgError,
+    ValueError,
+    TypeError,
+    KeyError,
+    IndexError,
+    ZeroDivisionError,
+    RuntimeError,
+]
+_ERRORS += [OverflowError, AttributeError, StopIteration, LookupError, ArithmeticError]
+CATCHABLE = {error.__name__: error for error in _ERRORS}  # each comes before its bases
 _BRIEFS = {
     Outcome.NOT_STARTED: "It needs code that has not been written yet",
     Outcome.WRONG: "The result is too large to check",
@@ -54,6 +67,7 @@ class Problem(NamedTuple):
     cell: int | None = None
     line: int | None = None
     code: str = ""
+    bases: tuple[str, ...] = ()  # of the error, as far as they can be caught
 
     def summary(self) -> str:
         if self.outcome is Outcome.RAISED:
@@ -89,13 +103,23 @@ def reply_in(parts: object) -> tuple[Any] | Problem:
     match parts:
         case [str("passed"), value, *_]:
             return (value,)
-        case [str(outcome), str(kind), str(message), cell, line, str(code), *_] if (
+        case [str(outcome), str(kind), str(message), cell, line, str(code), *rest] if (
             outcome in _BRIEFS or outcome == Outcome.RAISED
         ):
             cell, line = (n if type(n) is int and 0 < n < 10**5 else None for n in (cell, line))
+            named = rest[0] if rest and type(rest[0]) is list else ()
+            bases = tuple(name for name in named[:20] if type(name) is str and name in CATCHABLE)
             texts = clip(kind, 60), clip(message, 500)
-            return Problem(Outcome(outcome), *texts, cell, line, clip(code, 160))
+            return Problem(Outcome(outcome), *texts, cell, line, clip(code, 160), bases)
     return GARBLED
+
+
+def failure_type(problem: Problem, **attributes: object) -> type:
+    """A Failure that `pytest.raises(ValueError)` and `hasattr` take for what the code raised."""
+    bases = [error for name, error in CATCHABLE.items() if name in problem.bases]
+    if AttributeError in bases and StopIteration in bases:  # no class can be both
+        bases.remove(StopIteration)
+    return type("Failure", (Failure, *bases), attributes)
 
 
 def chosen(answer: object, choices: Sequence[str]) -> str | None:

@@ -2,8 +2,8 @@
 
 A request is `[first, action, target, args, kwargs, details, changes]`, where `first` marks the
 start of a check. A reply is `["passed", value, news]`, or `[outcome, kind, message, cell, line,
-code]` with or without news. The news is `[held, changes]`, which shared.py explains. While it works
-on a request, the responder may send `["callback", [number, action, details], news]`.
+code, bases]` with or without news. The news is `[held, changes]`, which shared.py explains. While
+it works on a request, the responder may send `["callback", [number, action, details], news]`.
 """
 
 import builtins
@@ -23,7 +23,7 @@ from .decoding import decode
 from .encoding import Encoder, encode
 from .operators import SPECIAL, special_methods
 from .outcome import Outcome
-from .replies import CallRequest
+from .replies import CATCHABLE, CallRequest
 from .shared import SharedData
 from .wire import Parcel, WireError
 
@@ -31,7 +31,6 @@ _CELL = re.compile(r"<cell (\d+)>")
 _NAMED = re.compile(
     rb'(?:\[(?:true|false),"(?:call|get|attribute|is a)"|\{"object":\["name"),"(\w+)"'
 )
-_LOCAL = ("builtins", "__main__", "reference")  # the other side has no use for their classes
 CodeLocation = tuple[int | None, int | None, str]  # cell, line, the line's code
 NOWHERE: CodeLocation = (None, None, "")
 
@@ -41,9 +40,14 @@ def cell_filename(number: int) -> str:
 
 
 def failure(
-    outcome: Outcome, kind: str = "", message: str = "", place: CodeLocation = NOWHERE
+    outcome: Outcome,
+    kind: str = "",
+    message: str = "",
+    place: CodeLocation = NOWHERE,
+    error: object = None,
 ) -> bytes:
-    return encode([outcome.value, kind, message[:1000], *place])
+    bases = [base.__name__ for base in type(error).__mro__ if base in CATCHABLE.values()]
+    return encode([outcome.value, kind, message[:1000], *place, bases])
 
 
 def names_in_request(message: bytes) -> list[str]:
@@ -60,8 +64,10 @@ def leaves_nothing(reply: bytes) -> bool:
 
 
 def _bases(kind: type) -> list[list[str]]:
+    """The notebook's own classes have no module, since the check may have one of the same name."""
+    modules = (base.__module__ * lending.is_from_library(base) for base in kind.__mro__)
     return [
-        [base.__module__, base.__name__] for base in kind.__mro__ if base.__module__ not in _LOCAL
+        [module, base.__name__] for module, base in zip(modules, kind.__mro__[:-1], strict=False)
     ]
 
 
@@ -75,8 +81,15 @@ def _borrowed_function(ask: Callable[[str, object], Any]) -> Callable[..., Any]:
 class _Borrowed:
     """An object that stayed with the check. It can be called, and its attributes can be read."""
 
-    def __init__(self, ask: Callable[[str, object], Any]) -> None:
-        vars(self)["_ask"] = ask
+    _shown = "<an object that was passed in>"
+
+    def __init__(self, ask: Callable[[str, object], Any], kind: type | None) -> None:
+        vars(self).update(_ask=ask, _kind=kind or _Borrowed)
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> Any:
+        """The lesson's class of the same name, for `isinstance` and `match`."""
+        return self._kind
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         return self._ask("call", (args, kwargs))
@@ -101,6 +114,7 @@ class Responder:
         self.objects: dict[int, object] = {}  # by the numbers of their handles
         self._numbers: dict[int, int] = {}  # by identity
         self._shared = SharedData(-1)
+        self._parcels: dict[int, object] = {}
         self._classes: set[type] = set()  # that the check has called, whose objects stay here
         self._call_back: Callable[[bytes], bytes] | None = None
 
@@ -150,6 +164,8 @@ class Responder:
         return Encoder(self.keep, mark, self._classes)
 
     def _with_news(self, encoder: Encoder, parts: list[Any]) -> bytes:
+        if encoder.has_run_code:
+            self._shared.note_changes()
         changes = self._shared.other_changes(encoder)
         return encoder.finish([*parts, [self._shared.still_held(), changes]])
 
@@ -157,6 +173,7 @@ class Responder:
         self.objects.clear()
         self._numbers.clear()
         self._classes.clear()
+        self._parcels.clear()
         self._shared.clear()
         panels.forget()
 
@@ -208,10 +225,15 @@ class Responder:
             case ["name", name]:
                 return self.look_up(name)
         ask = partial(self._ask_lender, key[1])
-        return _Borrowed(ask) if key[0] == "object" else _borrowed_function(ask)
+        if key[0] != "object":
+            return _borrowed_function(ask)
+        kinds = (self.namespace.get(name) for name in key[2])
+        return _Borrowed(ask, next((kind for kind in kinds if isinstance(kind, type)), None))
 
     def unpack(self, parcel: Parcel) -> object:
-        return lending.unpack(parcel)
+        if not parcel.number or parcel.number not in self._parcels:
+            self._parcels[parcel.number] = lending.unpack(parcel)
+        return self._parcels[parcel.number]
 
     def _ask_lender(self, number: int, action: str, details: Any) -> Any:
         if self._call_back is None:
@@ -241,7 +263,7 @@ class Responder:
         except self.caught:
             message = ""
         kind = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
-        return failure(Outcome.RAISED, kind, message, place)
+        return failure(Outcome.RAISED, kind, message, place, error)
 
     def place(self, frames: Iterable[tuple[FrameType, int]]) -> CodeLocation:
         """The first of `frames` that is in the notebook."""

@@ -68,7 +68,7 @@ def _overwrite(old: Any, new: Any) -> None:
         old[:] = new
     elif isinstance(old, dict | set):
         old.clear()
-        old.update(new)
+        old.update(new)  # a Counter adds, but it is empty by now
     elif isinstance(old, np.random.Generator):
         old.bit_generator.state = new.bit_generator.state
     elif tensors.is_tensor(old):

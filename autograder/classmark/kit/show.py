@@ -17,7 +17,8 @@ ELIDED = "..."
 
 
 def is_table(value: object) -> bool:
-    return type(value).__name__ in ("DataFrame", "Series")
+    kind = type(value)
+    return kind.__name__ in ("DataFrame", "Series") and not hasattr(kind, "_shown")
 
 
 def is_labelled(table: Any) -> bool:

@@ -15,12 +15,13 @@ import numpy as np
 import pytest
 
 from . import fixtures
-from .conversation import STATE, Terms
+from .conversation import CHANCE, OBJECTS, STATE, Terms
 from .expect import wrong
 from .fixtures import TRIAL, Trial
 from .outcome import Outcome
 from .replies import Failure, Verdict
 from .show import clip, show
+from .tensors import torch_generator
 from .terms import learn_terms, looks_at_arguments
 from .wire import WireError
 
@@ -58,7 +59,7 @@ class Check:
         def passes(terms: Terms) -> bool:
             return self._run_once(trial, terms).outcome is Outcome.PASSED
 
-        return learn_terms(passes, trial.conversations, self.looks_at_arguments)
+        return learn_terms(passes, trial.conversations)
 
     def run(self, trial: Trial) -> Verdict:
         """Most checks meet no change in place and use no operator, and so run only once."""
@@ -68,7 +69,10 @@ class Check:
         terms = trial.terms_of(self)
         verdict = self._run_once(trial, terms)
         # A change that the reference does not make may cost points, but can never earn any.
-        uncalled_for = trial.student.changes - {STATE, *(terms.changes or ())}
+        uncalled_for = trial.student.changes - {STATE, CHANCE, OBJECTS, *(terms.changes or ())}
+        if verdict.outcome is Outcome.PASSED and terms.also_on_copies:
+            copies = (terms.changes or frozenset()) & {CHANCE}
+            verdict = self._run_once(trial, terms._replace(changes=copies))
         if verdict.outcome is Outcome.PASSED and uncalled_for and self.looks_at_arguments:
             changes = frozenset({*(terms.changes or ()), *uncalled_for})
             verdict = self._run_once(trial, terms._replace(changes=changes))
@@ -81,11 +85,13 @@ class Check:
 
     def _run_once(self, trial: Trial, terms: Terms | None) -> Verdict:
         item = self.item
-        trial.begin(terms)
+        trial.begin(terms, item.function.__globals__)
         item.stash[TRIAL] = trial
         self._recorder.error = self._recorder.compared = None
         random.seed(seed := fixtures.seed_of(item))  # for checks that do not use `rng`
         np.random.seed(seed % 2**32)
+        if generator := torch_generator():
+            generator.manual_seed(seed % 2**32)
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")

@@ -15,6 +15,11 @@ def is_tensor(value: object) -> bool:
     return torch is not None and issubclass(type(value), getattr(torch, "Tensor", ()))
 
 
+def torch_generator() -> Any:
+    """Where torch draws from by default, if it has been imported."""
+    return getattr(sys.modules.get("torch"), "default_generator", None)
+
+
 def is_sparse(value: object) -> bool:
     return type(value).__module__.startswith("scipy.sparse._") and hasattr(value, "tocoo")
 

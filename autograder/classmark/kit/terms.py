@@ -1,8 +1,8 @@
 """How far a check goes beyond copies. The check itself shows that, when it runs on the reference.
 
-Arguments go as copies, so that nobody passes `expect(student.f(x), np.cos(x))` by zeroing x. A
-change in place comes back only if the check looks at it: if it fails on the reference without, or
-has an assertion that no result goes into, such as `assert (X == before).all()`.
+Arguments go as copies, so that nobody passes `expect(student.f(x), np.cos(x))` by zeroing x. The
+changes in place that the reference makes come back, if the check passes on it that way. If it
+passes without them too, so must the student, who can then gain nothing by either.
 """
 
 import ast
@@ -12,28 +12,29 @@ import textwrap
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from .conversation import Conversation, Terms
+from .conversation import CHANCE, Conversation, Terms
 
 _JUDGES = re.compile(r"expect|assert|check", re.IGNORECASE)
 
 
-def learn_terms(
-    passes: Callable[[Terms], bool], conversations: list[Conversation], looks_at_arguments: bool
-) -> Terms:
+def learn_terms(passes: Callable[[Terms], bool], conversations: list[Conversation]) -> Terms:
     """`passes` runs the check on the reference, through these conversations."""
+    changes: set[str] = set()
+    operators: set[str] = set()
 
-    def seen() -> Terms:
-        changes = frozenset().union(*(one.changes for one in conversations))
-        return Terms(changes, frozenset().union(*(one.operators for one in conversations)))
+    def tried(allowed: frozenset[str] | None) -> bool:
+        passed = passes(Terms(allowed, None))
+        for conversation in conversations:
+            changes.update(conversation.changes)
+            operators.update(conversation.operators)
+        return passed
 
-    passes_on_copies = passes(Terms(frozenset(), None))
-    on_copies = seen()
-    wants_more = on_copies.changes and (looks_at_arguments or not passes_on_copies)
-    return (
-        seen()
-        if wants_more and passes(Terms(None, None))
-        else on_copies._replace(changes=frozenset())
-    )
+    works = tried(None)
+    shared, copies = frozenset(changes), frozenset(changes & {CHANCE})
+    if works:
+        both = shared != copies and tried(copies)
+        return Terms(shared, frozenset(operators), both)
+    return Terms(copies if tried(copies) else frozenset(), frozenset(operators))
 
 
 def looks_at_arguments(function: Callable[..., Any]) -> bool:
@@ -48,7 +49,7 @@ def looks_at_arguments(function: Callable[..., Any]) -> bool:
             tree = ast.parse(textwrap.dedent(inspect.getsource(current)))
         except (OSError, SyntaxError):
             continue
-        if _judges_without_results(tree, is_helper):
+        if _judges_without_results(tree, is_helper) or _compares_identity(tree):
             return True
         for name in _names(tree):
             helper = inspect.unwrap(current.__globals__.get(name))
@@ -61,9 +62,18 @@ def _names(node: ast.AST) -> set[str]:
     return {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
 
 
+def _compares_identity(tree: ast.Module) -> bool:
+    return any(
+        isinstance(node.ops[0], ast.Is | ast.IsNot) and isinstance(node.comparators[0], ast.Name)
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Compare)
+    )
+
+
 def _judges_without_results(tree: ast.Module, is_helper: bool) -> bool:
     """Goes through the statements in order, and follows where the student's results flow."""
-    function: Any = tree.body[0]
+    if not isinstance(function := tree.body[0], ast.FunctionDef):  # a lambda asserts nothing
+        return False
     calls = [node for node in ast.walk(function) if isinstance(node, ast.Call)]
     parameters = {argument.arg for argument in function.args.args}
     # A helper may be handed `student.f`, and a fixture may give the student's model.
@@ -96,6 +106,10 @@ def _judged(statement: ast.stmt) -> Iterator[ast.expr]:
         case ast.Assert(test=ast.BoolOp(values=parts)):
             yield from parts
         case ast.Assert(test=test):
+            yield test
+        case ast.If(test=test, body=[first, *_]) if re.match(
+            r"raise |pytest.fail", ast.unparse(first)
+        ):
             yield test
         case ast.Expr(value=ast.Call(func=called) as call) if _JUDGES.search(ast.unparse(called)):
             yield call

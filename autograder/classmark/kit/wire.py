@@ -35,6 +35,7 @@ class Parcel(NamedTuple):
 
     pickled: bytes
     parts: list[Any]
+    number: int = 0  # equal to an earlier one's if it is that very object
 
 
 class Drained(list[Any]):

@@ -15,6 +15,10 @@ from classmark.kit.suite import Check
 MAX_BYTES = 24 << 20
 
 
+class _Astray(BaseException):
+    """The check asks something else than last time, so the student's side must begin again."""
+
+
 class _Branch(NamedTuple):
     request: CallRequest
     after: dict[bytes, "_Branch | Verdict"]  # by reply
@@ -46,11 +50,15 @@ class VerdictCache:
             position += 1
             if repeatable and position <= known and history[position - 1][0] == request:
                 return history[position - 1][1]
-            repeatable &= position > known and not request.call_back
+            if repeatable and position <= known:
+                raise _Astray
+            repeatable &= not request.call_back
             history.append((request, student(request)))
             return history[-1][1]
 
         verdict = self.checks.run(check, replay, seed)
+        if position <= known and isinstance(check.error, _Astray):
+            return self.checks.run(check, student, seed)
         if (
             repeatable
             and verdict.outcome is not Outcome.FAULT
