@@ -204,8 +204,8 @@ def test_a_class_that_both_sides_were_given_is_one_class():
 
 
 def test_a_mapping_in_name_only_stays_behind_and_a_lambda_may_help(tmp_path):
-    body = "class Table(collections.UserDict): |     values = property(lambda self: 7) | return Table()"
-    case = variants("table", "", "assert double(student.table().values) == 14", body)
+    code = "class Table(collections.UserDict): |     values = 7 | return Table()"
+    case = variants("table", "", "assert double(student.table().values) == 14", code)
     imports = "import collections\ndouble = lambda n: 2 * n\n"
     assert build(
         make_assignment(tmp_path, {"table": case}, imports, packages=()), tmp_path
