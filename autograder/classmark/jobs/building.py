@@ -6,9 +6,12 @@ from pathlib import Path
 from classmark.assignment.assignment import Assignment
 from classmark.assignment.checks import error_in_check
 from classmark.errors import UserError
+from classmark.execution.plan import AT_END
 from classmark.files import write_whole
 from classmark.grading.native.autograder import NativeAutograder
 from classmark.grading.native.scorer import NativeScorer
+from classmark.grading.native.student import Reading, Way
+from classmark.kit.outcome import Outcome
 from classmark.release.bundle import SCRIPTS, bundle_files
 from classmark.release.guards import check_guards
 from classmark.release.leaks import refuse_leaks
@@ -29,8 +32,8 @@ def build(assignment: Assignment, out: Path) -> Path:
         template = scorer.template
         check_guards(template)
         check_needs(template)
-        for check in scorer.faults:
-            raise scorer.checks.why_reference_fails(check)
+        if faults := [scorer.checks.why_reference_fails(check) for check in scorer.faults]:
+            raise UserError("\n\n".join(str(fault).rstrip() for fault in faults))
         handed_out = student_files(template, scorer.checks)
         refuse_leaks(template, handed_out)
         try:
@@ -50,6 +53,14 @@ def _prove(scorer: NativeScorer, autograder: NativeAutograder, confined: bool) -
     with closing(Sandbox(autograder.setup(confined, ()))) as sandbox:
         solution = scorer.grade({f"{name}.ipynb": scorer.template.solution()}, sandbox)
         blank = scorer.grade({f"{name}.ipynb": scorer.template.notebook()}, sandbox)
+        differing = _differing_when_whole(scorer, sandbox) if autograder.assignment.notebook else []
+    if differing:
+        raise UserError(
+            f"{name}: with the whole notebook run, the checks of {', '.join(differing)} fail, so "
+            "right answers would lose points. The reference runs only the statements that an "
+            "answer is seen to come from. Assign what a call changes, as in "
+            "`table = update(table)`, and seed random data in the cell that draws it."
+        )
     if any(q.score != q.possible or q.stand_ins for q in solution.questions):
         details = render_result(solution, autograder.outline, staff=True)
         raise UserError(f"{name}: the solution notebook does not score full marks.\n{details}")
@@ -60,3 +71,19 @@ def _prove(scorer: NativeScorer, autograder: NativeAutograder, confined: bool) -
             if result.passed and result.points:
                 fix = f"Make it test student.{question.name}."
                 raise error_in_check(check, f"gives points to the untouched template. {fix}")
+
+
+def _differing_when_whole(scorer: NativeScorer, sandbox: Sandbox) -> list[str]:
+    """The variables for which the reference's statements are no substitute for Run All."""
+    assignment, checker = scorer.template.assignment, scorer.checker
+    if not assignment.variables:
+        return []
+    files = {f"{assignment.name}.ipynb": scorer.template.solution()}
+    differing = []
+    with scorer.opener.running(files, sandbox, checker.checked_with) as (_, student):
+        for name in (name for name in assignment.automatic if name in assignment.variables):
+            place = (student.plan.places(name) or [AT_END])[0]
+            answer = checker.check(student, name, Reading(Way(whole=True), place), None)
+            if Outcome.WRONG in answer.outcomes:
+                differing.append(name)
+    return differing

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 
 from classmark.assignment.one_notebook.markers import ANSWERS
 from classmark.assignment.one_notebook.parts import MarkedCell
-from classmark.notebooks.effects import modified_by, root_of, running
+from classmark.notebooks.changes import ChangeFollower
+from classmark.notebooks.effects import SHOWS, modified_by, root_of, running
 from classmark.notebooks.names import Definition, Names
 
 _PLOTTING = ("matplotlib", "seaborn", "plotly", "altair", "bokeh", "IPython")
-_SHOWS = re.compile(r"print|display|(?:box)?plot\w*|hist|imshow|show\w*|head|info|describe")
 _SEEDS = re.compile(r"seed|manual_seed")
 _DRAWS = re.compile(r"random|rand[a-z_]*|sample|shuffle|rvs|nn|train_test_split")
 _NUMPY_STATE = "the random state of numpy"  # which pandas, scipy and scikit-learn draw from too
@@ -51,6 +51,8 @@ class EffectFollower:
         # The statement that gave each name its meaning, as the notebook runs from the top.
         self._meaning: dict[str, Fragment] = {}
         self._drawn_on: set[str] = set()
+        self._changes = ChangeFollower()
+        self._aside: dict[MarkedCell, ChangeFollower] = {}
 
     def work_out(self, fragment: Fragment) -> None:
         names, nodes = fragment.names, fragment.nodes
@@ -61,12 +63,16 @@ class EffectFollower:
         modules = {name for name, source in sources.items() if source.is_import}
         plotting = {name for name in modules if _imports_plotting(sources[name])}
         is_shown = bool(plotting or used & self._drawn_on)
-        is_shown |= any(map(_SHOWS.fullmatch, fragment.calls))
+        is_shown |= any(map(SHOWS.fullmatch, fragment.calls))
 
         fragment.needs = set(used)
         fragment.affects = modified_by(nodes).union(*(f.names.declared for f in called)) - modules
         if not is_shown:
             fragment.affects |= (names.changes | _first_arguments(nodes)) - modules
+        # What a staff cell defines must not replace the meaning that the lesson gave a name.
+        is_seen = fragment.part.role in ("lesson", *ANSWERS)
+        changes = self._changes if is_seen else self._changes_in(fragment.part)
+        fragment.affects |= changes.follow(nodes, fragment.affects)
         if isinstance(nodes[0], ast.Expr | ast.Assign) and not is_shown and used <= modules:
             fragment.affects |= names.changes  # a library's settings
         fragment.affects |= {
@@ -84,13 +90,18 @@ class EffectFollower:
         fragment.uses_an_answer = not fragment.is_import and (
             fragment.part.role in ANSWERS or any(s.uses_an_answer for s in sources.values())
         )
-        if fragment.part.role in ("lesson", *ANSWERS):
+        if is_seen:
             self._meaning |= dict.fromkeys(names.binds, fragment)
             self._drawn_on -= names.binds
             self._drawn_on |= names.binds if plotting and "subplots" in fragment.calls else set()
         else:
             for name in names.binds:
                 self._meaning.setdefault(name, fragment)
+
+    def _changes_in(self, part: MarkedCell) -> ChangeFollower:
+        if part not in self._aside:
+            self._aside = {part: self._changes.branch()}
+        return self._aside[part]
 
     def _through_functions(self, names: Set[str]) -> tuple[set[str], list[Fragment]]:
         used, called, queue = set(names), [], list(names)
