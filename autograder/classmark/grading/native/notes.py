@@ -184,4 +184,10 @@ def _on_helpers(found: BestReadings, answer: CheckedAnswer) -> Iterator[Note]:
             is_bypassed = helper not in used and helper in found.rule.builds_on[question]
             if (is_bypassed and not answer.reading.stand_ins) or (answer.returned and not worked):
                 text = f"{question} could not be graded with a correct {helper}."
-                yield Note(f"{text} It may have lost points for the same bug.", attention=True)
+            elif helper in found.rule.in_place.get(question, ()):
+                # A stand-in works in another process, and not every change comes back from there.
+                text = f"{question} rests on what {helper} changes in place, which a correct"
+                text += f" {helper} cannot always do for it."
+            else:
+                continue
+            yield Note(f"{text} It may have lost points for the same bug.", attention=True)

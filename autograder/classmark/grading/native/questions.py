@@ -141,6 +141,10 @@ class BestReadings:
     def _is_worth_combining(self, question: str, reading: Reading) -> bool:
         """Of several things that stand in an answer's way, removing the first changes its fate."""
         remedies, telling = reading.remedies, self._fates[question].values()
+        # A lesson's call that changes an object takes both: to be run, and a helper that works.
+        in_place = self.rule.in_place.get(question, set()).intersection(reading.stand_ins)
+        if in_place and reading.way == Way(whole=True):
+            return True
         return len(remedies) < 2 or any(remedies - {one} in telling for one in remedies)
 
     def _could_help(self, way: Way, question: str) -> bool:
