@@ -210,7 +210,7 @@ def test_a_partly_filled_starter_earns_its_part(homework):
     line = homework.starters()["Line"].replace(gap, step, 1)
     ratio = homework.starters()["ratio"].replace("...", "20", 1)
     found = outcomes(homework.grade({"Line": line, "ratio": ratio}))
-    assert found["Line"] == (3, Outcome.NOT_STARTED)
+    assert found["Line"] == (3, Outcome.WRONG)
     assert found["ratio"] == (0, Outcome.NOT_STARTED)
 
 

@@ -66,6 +66,11 @@ def test_a_weak_check_fails_the_command(tiny, capsys):
     assert report.endswith("Not verified: tiny.\n")
 
 
+def test_the_heading_says_when_solutions_are_missing(tiny):
+    (tiny.root / "solutions/tiny/correct_short.py").unlink()
+    assert find(tiny, verify_fairness, 1, 1).summary.startswith("too few different solutions")
+
+
 def test_an_unfair_check(tiny):
     tiny.edit("test_hidden.py", SPREAD_CHECK, "assert student.ends(values)[0] == values.min()")
     found = problems(tiny, verify_fairness, 3, 1)

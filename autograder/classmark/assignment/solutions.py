@@ -94,10 +94,17 @@ class Solutions:
         module = ModuleType(source.path.stem)
         module.__file__ = str(source.path)
         with self.importable():
+            # A dataclass looks its own module up by name.
+            displaced = sys.modules.get(module.__name__)
+            sys.modules[module.__name__] = module
             try:
                 exec(compile(source.text, source.path, "exec"), vars(module))
             except Exception as error:
                 raise raised_in(error, source.path.parent) from error
+            finally:
+                del sys.modules[module.__name__]
+                if displaced:
+                    sys.modules[module.__name__] = displaced
         return module
 
     @cached_property

@@ -101,10 +101,12 @@ class MarkedSolution:
         if self._prompt_after(blank):
             return _FILL_IN
         match inside if blank.first in self._code_in(blank) else []:
-            case [ast.Assign(targets=[target]) | ast.AnnAssign(target=target)]:
+            case [
+                ast.Assign(targets=[target])
+                | ast.AnnAssign(target=target)
+                | ast.AugAssign(target=target)
+            ]:
                 start = f"{ast.unparse(target).strip('()')} ="
-            case [ast.AugAssign(target=ast.Name(id=name))]:
-                start = f"{name} ="
             case [ast.Return()]:
                 start = "return"
             case _:

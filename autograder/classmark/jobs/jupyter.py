@@ -8,6 +8,8 @@ from pathlib import Path
 from textwrap import indent
 from typing import Any
 
+import pytest
+
 from classmark.assignment.assignment import Course
 from classmark.assignment.figures import figures_in
 from classmark.assignment.one_notebook.markers import CHECKS, Marker, read_marker, refuse_lookalike
@@ -41,6 +43,7 @@ class AuthorsKernel:
         self._marker: Marker | None = None
         self._before: dict[str, Any] = {}
         self._names.setdefault("when_ready", nullcontext)
+        self._names.setdefault("pytest", pytest)  # the build imports it for every check
         shell.events.register("pre_run_cell", self._begin)
         shell.events.register("post_run_cell", self._end)
         shell.input_transformers_cleanup.append(_without_settings)

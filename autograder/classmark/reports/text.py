@@ -44,7 +44,7 @@ def _heading(question: QuestionResult, extra_credit: bool) -> str:
 def _failures(question: QuestionResult, staff: bool) -> Iterator[str]:
     told = ""
     for check in question.checks:
-        if check.passed or check.outcome is Outcome.NOT_STARTED:
+        if check.passed or check.outcome is question.outcome is Outcome.NOT_STARTED:
             continue
         remarks = ["hidden"] if check.hidden else []
         if check.outcome is not Outcome.WRONG:

@@ -74,7 +74,8 @@ def _key(owner: str, was: str, becomes: str, occurrence: int) -> MutantKey:
 def read_equivalents(assignment: Assignment) -> Equivalents:
     path = equivalents_path(assignment)
     file = convert(read_toml(path), _File, path) if path.is_file() else _File()
-    found = Equivalents({}, {}, file.format > 1)
+    # classmark 0.1 had no one-notebook form, so there are no old ones to spare.
+    found = Equivalents({}, {}, file.format > 1 or bool(assignment.notebook))
     for line, table in _with_lines(path, "mutant", file.mutant):
         mutant = convert(table, _MutantEntry, path)
         for becomes in [mutant.becomes] if isinstance(mutant.becomes, str) else mutant.becomes:

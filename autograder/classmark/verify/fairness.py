@@ -40,7 +40,8 @@ def correct_sources(assignment: Assignment) -> list[Source]:
 def verify_fairness(checks: Checks, seeds: int, jobs: int | None) -> Finding:
     assignment = checks.assignment
     others = correct_sources(assignment)
-    finding = Finding("fair", problems=_missing_solutions(checks, others))
+    missing = _missing_solutions(checks, others)
+    finding = Finding("fair", problems=list(missing))
     for name, (_, tolerance) in checks.figures.items():
         if math.isnan(tolerance):
             fix = f"Run `classmark tolerances {assignment.name}`."
@@ -70,6 +71,8 @@ def verify_fairness(checks: Checks, seeds: int, jobs: int | None) -> Finding:
     result_in_words = f"fail {counted(len(failures), 'check')}" if failures else "get full marks"
     solutions = f"the reference and {counted(len(others), 'other solution')}"
     finding.summary = f"{solutions} {result_in_words} under {counted(seeds, 'seed')}"
+    if missing and not failures:
+        finding.summary = f"too few different solutions; so far {finding.summary}"
     return finding
 
 

@@ -43,6 +43,9 @@ class Feedback:
         failures = [v.outcome for v in verdicts if v.outcome is not Outcome.PASSED]
         mistake = self.hints.match(question, verdicts) if answer.outcomes & _INCORRECT else None
         failed = [c for c, verdict in pairs if c.hidden and verdict.outcome in _INCORRECT]
+        is_started = question in student.plan.answered and answer.outcomes != {Outcome.NOT_STARTED}
+        if is_started:  # so a part that is still unwritten is one more way to be wrong
+            failures = [Outcome.WRONG if f is Outcome.NOT_STARTED else f for f in failures]
         behaviour = repr([question, [verdict.token for verdict in verdicts]]).encode()
         return QuestionResult(
             question,
