@@ -19,6 +19,12 @@ LITERAL_CHECK = '''
 def test_written_out(student, expect, rng):
     """A check with a fixed input."""
     expect(student.majority_vote(np.array([4242, 4242, 17, 99])), 4242)
+
+
+@pytest.mark.question("majority_vote", points=0)
+def test_fixed_result(student, expect, rng):
+    """A check whose result is the same under every seed."""
+    expect([student.majority_vote(np.array([rng.integers(99), 500, 500])) / 64], [7.8125])
 '''
 
 
@@ -54,6 +60,15 @@ def test_a_known_mistake_gets_its_hint_and_a_fresh_example(grader):
     for check in graded.checks:
         if check.hidden and not check.passed:
             assert check.staff_message.partition("\n")[0] not in feedback
+
+
+def test_a_result_that_no_seed_changes_is_not_an_example(grader):
+    wrong = "def majority_vote(y): return max(sorted(y), key=list(y).count) % 500"
+    result, feedback = grade(grader, majority_vote=wrong)
+    assert any(
+        "7.8125" in check.staff_message for check in question(result, "majority_vote").checks
+    )
+    assert "7.8125" not in feedback
 
 
 def test_unknown_mistakes_are_grouped_by_behaviour(grader):

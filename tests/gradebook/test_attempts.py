@@ -163,6 +163,15 @@ def test_a_download_that_was_saved_over_another_is_forgotten_alone(term):
     assert term.totals() == {"ash": 20}
 
 
+@pytest.mark.parametrize(("again", "totals"), [((1, 10), [20, 10]), ((2, 20), [10])])
+def test_forgetting_an_outdated_download_spares_the_newer_one(term, again, totals):
+    for day, score in [(1, 10), (2, 20), again]:
+        term.grade(term.write("x.zip", blackboard("ash", day, score)))
+    for total in totals:
+        term.grade("--forget", "x.zip")
+        assert term.totals() == {"ash": total}
+
+
 def test_the_course_folder_may_move(tmp_path):
     term = Term(tmp_path / "course")
     files = term.write("class", {"ash.ipynb": work(20), "elm.ipynb": work()}, date=1)

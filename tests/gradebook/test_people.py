@@ -180,6 +180,21 @@ def test_a_mark_reaches_the_whole_group(term, files, roster, roster_first):
     assert term.history("103")[-1][:2] == (3, 1)
 
 
+def test_a_new_roster_takes_a_member_out_of_a_group(term):
+    first = term.write("a.csv", "id,team\nash,Red\nelm,Red\n")
+    term.grade(term.write("x", {"red.ipynb": work(20)}), "--roster", first)
+    term.grade("--roster", term.write("names.csv", "id,name\nash,Synthetic A\nelm,Synthetic E\n"))
+    assert term.totals() == {"ash": 20, "elm": 20}
+    said = term.grade("--roster", term.write("b.csv", "id,team\nash,Red\nelm,\n"))
+    assert term.totals() == {"ash": 20, "elm": None} and "so not in Red" in said
+
+
+def test_the_uploaders_time_is_the_whole_groups(term):
+    roster = term.write("r.csv", "id,team,submitted\nash,Red,2027-03-15 10:00\nelm,Red,\n")
+    term.grade(term.write("x", {"red.ipynb": work(20)}), "--roster", roster, *POLICY)
+    assert term.totals() == {"ash": 18, "elm": 18}
+
+
 def test_a_group_that_changes(term):
     term.grade(term.write("a.zip", gradescope(1, "ash")), *POLICY, "--time-zone", "UTC")
     term.mark("ash", 0, "Ash's.")

@@ -68,6 +68,8 @@ RIGHT = [
     ({"points": np.c_[A, B]}, "TABLE.plot.scatter('train', 'val')"),
     ({"points": 4}, "sns.scatterplot(x=A, y=B, hue=NAMES)"),
     (DOTS, "sns.jointplot(x=A, y=B)"),
+    ({"lines": [[3, 1.75, 1.25]]}, "plt.plot(pd.Series(A).rolling(2).mean())"),
+    ({"lines": [(X, [np.nan, 3, 1.75, 1.25])]}, "TABLE.train.rolling(2).mean().dropna().plot()"),
     (BARS, "plt.bar(NAMES, A)"),
     (BARS, "plt.barh(NAMES[::-1], A[::-1])"),
     (BARS, "[plt.bar(x, a) for x, a in zip(X, A)]"),

@@ -18,8 +18,8 @@ from classmark.assignment.one_notebook.unfolding import OneNotebook
 from classmark.errors import UserError
 
 CONFIG = "assignment.toml"
-_RESERVED = {"student", "file", "auto", "manual", "penalty", "total", "possible", "status"}
-_RESERVED |= {"grader", "otter", "when_ready", *keyword.kwlist}
+RESERVED_NAMES = {"student", "file", "auto", "manual", "penalty", "total", "possible", "status"}
+RESERVED_NAMES |= {"grader", "otter", "when_ready", *keyword.kwlist}
 _IMPORTED_AS = {"np": "numpy", "pd": "pandas", "scikit-learn": "sklearn"}
 
 
@@ -103,7 +103,7 @@ class Assignment:
         spellings = {" ".join(choice.casefold().split()) for choice in question.choices} - {""}
         if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,56}", name):
             problem = "name a question with at most 57 letters (A to Z), digits and underscores"
-        elif name in _RESERVED:
+        elif name in RESERVED_NAMES:
             problem = "Python, the notebook or grades.csv already uses this name. Choose another"
         elif sum(other.lower() == name.lower() for other in self.questions) > 1:
             problem = "another question's name differs only in case, as files cannot. Rename one"

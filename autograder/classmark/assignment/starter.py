@@ -17,7 +17,7 @@ _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 
 
 def create_assignment(course: Course, name: str) -> Assignment:
-    _refuse_name(course, name)
+    refuse_name(course, name)
     made = []
     try:
         for part in _FOLDERS:
@@ -33,7 +33,7 @@ def create_assignment(course: Course, name: str) -> Assignment:
 
 
 def create_notebook(course: Course, name: str) -> Assignment:
-    _refuse_name(course, name)
+    refuse_name(course, name)
     cells = read_percent(_filled(_STARTER / "notebook/notebook.py.tmpl", name))
     content = write_notebook((cell._replace(id="", metadata=None) for cell in cells), name)
     (folder := course.root / "assignments" / name).mkdir(parents=True)
@@ -50,7 +50,7 @@ def _filled(template: Path, name: str) -> str:
     return template.read_text(encoding="utf-8").replace("@TITLE@", title[0].upper() + title[1:])
 
 
-def _refuse_name(course: Course, name: str) -> None:
+def refuse_name(course: Course, name: str) -> None:
     if not _NAME.fullmatch(name):
         raise UserError(
             f"{name!r} cannot name an assignment. Use up to 40 letters (A to Z), digits, _ and -, "

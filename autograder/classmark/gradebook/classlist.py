@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
+from itertools import chain
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -12,6 +13,7 @@ from classmark.gradebook.counting import Counting
 from classmark.gradebook.facts import (
     Facts,
     Receipt,
+    RosterLine,
     line_holder,
     person_of,
     sender_holder,
@@ -77,10 +79,13 @@ def class_list(facts: Facts, marked: Collection[str]) -> ClassList:
     _name(students)
     people = [combined(student.person, Person({"row": student.id})) for student in students]
     extensions, policy = granted(facts.rules.extensions, people), Policy(facts.rules.deadline)
-    members = []
+    members, team_lines = [], _timed_lines_by_team(students)
     for place, student in enumerate(students):
         lines, receipts = student.listed.lines if student.listed else [], student.receipts
-        counting = Counting(facts, policy, receipts, lines, extensions.by_student.get(place, ()))
+        is_timed = student.own or any(line.entry.submitted for line in lines)
+        shared = [] if is_timed else [team_lines.get(id(team), []) for team in student.teams]
+        own_extensions = extensions.by_student.get(place, ())
+        counting = Counting(facts, policy, receipts, [*lines, *chain(*shared)], own_extensions)
         who = Submission(student.id, people[place], warnings=tuple(student.warnings))
         submission = counting.submission(who, extensions.unclaimed)
         holders = [sender_holder(r.sender) for origin in student.own for r in origin.receipts]
@@ -100,6 +105,19 @@ def class_list(facts: Facts, marked: Collection[str]) -> ClassList:
         attempts = list(counting.rows())
         members.append(Member(submission, attempts, list(dict.fromkeys(holders)), holder, kept))
     return ClassList(list(_with_splits_told(members)), extensions)
+
+
+def _timed_lines_by_team(students: list[_Student]) -> dict[int, list[RosterLine]]:
+    """A roster may give a group's time for the member who uploaded, and for no other."""
+    found: dict[int, list[RosterLine]] = defaultdict(list)
+    for student in students:
+        if student.listed and not student.own and len(student.teams) == 1:
+            found[id(student.teams[0])] += [
+                line._replace(entry=replace(line.entry, due=None))
+                for line in student.listed.lines
+                if line.entry.submitted
+            ]
+    return found
 
 
 def _with_splits_told(members: list[Member]) -> Iterator[Member]:
@@ -146,7 +164,7 @@ def _origins(facts: Facts) -> list[_Origin]:
 def _linked(
     origins: list[_Origin], people: list[Enrolled], marked: Collection[str]
 ) -> list[_Student]:
-    students = [_Student(listed=one) for one in people]
+    students = [_Student(listed=one, warnings=[*one.warnings]) for one in people]
     alone = origins
     for current in (True, False):
         listed = [pair for pair in zip(students, people, strict=True) if pair[1].current == current]

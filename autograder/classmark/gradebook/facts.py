@@ -56,6 +56,7 @@ class Received(Struct, frozen=True, omit_defaults=True):
     modified: float = 0  # the date of its newest file; this orders attempts, and is never lateness
     inode: str = ""  # stays the same when a file on the disk is renamed or moved
     run: int = 0  # the run that brought it
+    given: int = 0  # a later run that gave it again
     recorded: Recorded | None = None
 
     @property

@@ -104,7 +104,8 @@ def _receive(facts: Facts, arrivals: Sequence[Arrival], senders: Sequence[int]) 
             # Unzipping an old download again dates its files anew, but they are no newer for that.
             received = replace(received, modified=min(received.modified, old.received.modified))
             number = old.number
-            received = received if old.forgotten else replace(received, run=old.received.run)
+            if not old.forgotten:
+                received = replace(received, run=old.received.run, given=received.run)
         yield facts.put_receipt(Receipt(number, sender, received))
 
 

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from msgspec.structs import replace
 
 from classmark.errors import UserError
-from classmark.gradebook.facts import Facts, Listing
+from classmark.gradebook.facts import Facts, Listing, Receipt
 
 
 def is_within(place: str, folder: str) -> bool:
@@ -23,14 +23,22 @@ def forget(facts: Facts, place: str) -> None:
             f"Nothing in the gradebook came from {place}. Name a download or a sheet as it was "
             "given; `classmark attempts` shows where each student's work came from."
         )
-    # A browser may have saved a wrong download over the right one.
-    last = max((r.received.run for r in receipts if not r.forgotten), default=0)
-    for receipt in receipts:
-        if receipt.received.run == last:
-            facts.put_receipt(receipt._replace(forgotten=True))
+    _take_back_last_run(facts, [receipt for receipt in receipts if not receipt.forgotten])
     for line in lines:
         facts.put_line(line._replace(listing=Listing.FORGOTTEN))
     facts.set_rules(replace(facts.rules, extensions=sheets))
+
+
+def _take_back_last_run(facts: Facts, receipts: list[Receipt]) -> None:
+    """A browser may have saved a wrong download over the right one, or an outdated one."""
+    newest = max((r.received.run for r in receipts), default=0)
+    last = max((newest, *(r.received.given for r in receipts)))
+    had_newest = any(last == r.received.given for r in receipts if r.received.run == newest)
+    for receipt in receipts:
+        if receipt.received.given == last:
+            receipt = receipt._replace(received=replace(receipt.received, given=0))
+        goes = receipt.received.run == newest and (had_newest or last == newest)
+        facts.put_receipt(receipt._replace(forgotten=goes))
 
 
 def follow_move(facts: Facts, home: str) -> None:

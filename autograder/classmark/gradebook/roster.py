@@ -2,7 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
 
 from classmark.gradebook.facts import Listing, RosterLine
 from classmark.gradebook.matching import match
@@ -15,6 +17,7 @@ FORMAT_1_SHEET = "the roster of an earlier classmark"
 class Enrolled:
     person: Person
     lines: list[RosterLine]
+    warnings: list[str] = field(default_factory=list)
 
     @property
     def current(self) -> bool:
@@ -33,6 +36,7 @@ def enrolled(lines: Iterable[RosterLine]) -> list[Enrolled]:
     people: list[Enrolled] = []
     for (listing, _), sheet in sorted(sheets.items(), key=lambda item: -item[0][0]):
         known = same_people([one.person for one in people], [line.entry.person for line in sheet])
+        has_groups = any(line.entry.person.group for line in sheet)
         for place, line in enumerate(sheet):
             if place not in known:
                 people.append(Enrolled(line.entry.person, [line]))
@@ -41,6 +45,10 @@ def enrolled(lines: Iterable[RosterLine]) -> list[Enrolled]:
             one.lines.append(line)
             if listing is Listing.CURRENT:
                 one.person = combined(one.person, line.entry.person)
+                if has_groups and one.person.group and not line.entry.person.group:
+                    left = f"The last roster has them in no group, so not in {one.person.group}."
+                    one.warnings.append(left)
+                    one.person = replace(one.person, group="")
     return people
 
 

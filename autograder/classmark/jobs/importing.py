@@ -14,7 +14,7 @@ from classmark.assignment.importing.files import files_of
 from classmark.assignment.importing.lesson_cells import mend_lesson, withhold_quotation
 from classmark.assignment.importing.questions import Findings
 from classmark.assignment.importing.reading import read_original
-from classmark.assignment.starter import _refuse_name
+from classmark.assignment.starter import refuse_name
 from classmark.errors import UserError
 from classmark.grading.native.autograder import NativeAutograder
 from classmark.grading.native.scorer import NativeScorer
@@ -31,7 +31,7 @@ _KEPT_METADATA = ("title", "authors", "rise")
 
 def import_notebook(course: Course, path: Path, name: str) -> Conversion:
     """Only a build shows that a check works, so the conversion is mended until one succeeds."""
-    _refuse_name(course, name)
+    refuse_name(course, name)
     original = read_original(path)
     files = files_of(original)
     if taken := files.keys() & {f"{name}.ipynb", f"{name}.py", "assignment.toml"}:
@@ -57,7 +57,7 @@ def import_notebook(course: Course, path: Path, name: str) -> Conversion:
             raise original.error_at(0, f"none of its tests could be converted.\n{reasons}")
         _write(conversion, files, folder)  # without what running it has left there
         (course.root / "assignments").mkdir(exist_ok=True)
-        _refuse_name(course, name)
+        refuse_name(course, name)
         folder.rename(course.root / "assignments" / name)
     return conversion
 

@@ -76,6 +76,7 @@ class Conversation:
         """Start afresh. `writers` is common to a check's conversations: who has changed what."""
         self.terms, self._writers = terms, {} if writers is None else writers
         self.calls: list[Call] = []
+        self.expected: list[object] = []  # what `expect` compared its results with
         self.changes: set[str] = set()  # the origins of all that has changed over there
         self.operators: set[str] = set()
         self.parcels: dict[int, tuple[object, Parcel]] = {}  # by identity

@@ -35,6 +35,7 @@ class Expect:
     ) -> None:
         """Fail unless `got` equals `want`. `what` names `got` if it is not the whole result."""
         __tracebackhide__ = True
+        self._conversation.expected.append(want)
         self._judge(lambda: Comparison(rtol, atol, up_to).check(got, want), what)
 
     def that(self, condition: object, requirement: str) -> None:

@@ -43,7 +43,8 @@ def _is_guide(line: np.ndarray) -> bool:
 
 
 def check_lines(panel: dict[str, Any], want: Any) -> None:
-    left = list(panel["lines"])
+    # A point that is not a number is not drawn, as at the start of a rolling mean.
+    left = [line for line in map(_finite, panel["lines"]) if len(line)]
     curves = sum(not _is_guide(line) for line in left)
     if isinstance(want, Integral):
         return _check_count("line", want, curves, len(left))
@@ -51,6 +52,7 @@ def check_lines(panel: dict[str, Any], want: Any) -> None:
     wanted = [_wanted(line, form, 1, 2) for line in want]
     if any(line.ndim == 2 and len(line) != 2 for line in wanted):
         raise TypeError(form)
+    wanted = [line[..., np.isfinite(np.atleast_2d(line)).all(axis=0)] for line in wanted]
     _check_count("line", len(wanted), curves, len(left))
     missing = []
     # Pairs choose first, or y-values alone could take the only line that fits a pair.

@@ -9,7 +9,7 @@ from classmark.assignment.template import Template
 from classmark.notebooks.effects import as_python
 from classmark.notebooks.names import names_in
 
-_GIVEN = {"grader", "os", "otter", "sys", *vars(builtins)}
+_GIVEN = {"display", "grader", "os", "otter", "sys", *vars(builtins)}
 
 
 def check_guards(template: Template) -> None:

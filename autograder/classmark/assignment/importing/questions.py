@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
-from classmark.assignment.assignment import _RESERVED
+from classmark.assignment.assignment import RESERVED_NAMES
 from classmark.assignment.importing.history import History
 from classmark.assignment.importing.original import Original, SolvedPart, TestPart, Unconvertible
 from classmark.assignment.importing.translation import Translation
@@ -73,7 +73,7 @@ class QuestionNames:
 
     def __init__(self, history: History) -> None:
         self._in_code = {name for e in history.events for name in e.names.binds | e.names.uses}
-        self._taken = {name.lower() for name in _RESERVED}
+        self._taken = {name.lower() for name in RESERVED_NAMES}
 
     def is_free(self, name: str) -> bool:
         return bool(_NAME.fullmatch(name)) and name.lower() not in self._taken

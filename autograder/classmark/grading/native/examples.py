@@ -1,11 +1,12 @@
 """Small, fresh counterexamples for hidden checks: the same check, run with another seed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 import numpy as np
 
 from classmark.grading.native.verdict_cache import VerdictCache
+from classmark.kit.compare import numbers
 from classmark.kit.outcome import Outcome
 from classmark.kit.replies import Exchange
 from classmark.kit.show import ELIDED, show
@@ -18,17 +19,18 @@ MAX_LENGTH = 700
 class Examples:
     def __init__(self, verdicts: VerdictCache) -> None:
         self.verdicts, self.checks = verdicts, verdicts.checks
-        self._secrets = cache(self._hidden_inputs)
+        self._secrets = cache(self._hidden_values)
 
-    def _hidden_inputs(self, check: Check) -> set[str]:
-        """A check may write some inputs out, and then no seed makes them fresh."""
+    def _hidden_values(self, check: Check) -> set[str]:
+        """A check may write inputs or results out, and then no seed makes them fresh."""
         trial = self.checks.trial(True, self.checks.reference)
         check.run(trial)
         calls = [call for call in trial.student.calls if call.args is not None]
         arguments = [a for call in calls for a in (*(call.args or ()), *call.kwargs.values())]
         arrays = {show(a) for a in arguments if isinstance(a, np.ndarray) and a.size > 3}
         is_class = self.checks.assignment.questions[check.question].kind == "class"
-        return arrays | {str(call) for call in calls if not is_class}
+        results = {text for want in trial.student.expected for text in _telling(want)}
+        return arrays | results | {str(call) for call in calls if not is_class}
 
     def _seeds(self, check: Check) -> list[str]:
         assignment = self.checks.assignment
@@ -55,3 +57,10 @@ class Examples:
                 if is_fresh and self._is_fair(check, seed):
                     return text
         return ""
+
+
+def _telling(want: object) -> Iterator[str]:
+    """How a message gives an expected value away. Whole numbers recur by chance, and pass."""
+    array = numbers(want) if isinstance(want, float | list | tuple | np.ndarray) else None
+    if array is not None and (array[np.isfinite(array)] % 1).any():
+        yield from (f"expected {show(form)}," for form in (want, array))
