@@ -121,6 +121,15 @@ def test_gradients_pass_through_stand_ins(open_course):
     assert graded.lost == {"squared_error": 0, "Line": 0}
 
 
+@pytest.mark.slow
+@pytest.mark.skipif(not find_spec("torch"), reason="needs torch")
+def test_a_stand_in_trains_the_students_own_module(open_course):
+    body = "model = Line() | train(model, x, y) | return model"
+    cases = TORCH | {"fitted": variants("fitted", "x, y", TORCH["fitted"].check, body)}
+    graded = open_course(cases, TORCH_IMPORTS, "torch")(train=TORCH["train"].wrong[0])
+    assert graded.lost == {"train": 0} and graded.stand_ins == {"fitted": ("train",)}
+
+
 def test_what_a_check_passes_gives_away_only_its_results(hw):
     prying = """
     def use(f, spy):

@@ -7,12 +7,13 @@ import builtins
 import contextlib
 import copy
 from collections.abc import Callable, Iterator, Sequence
-from types import FunctionType
+from types import FunctionType, GeneratorType
 from typing import Any
 
 from classmark.execution.callbacks import is_callback
 from classmark.execution.forms import in_form, parameters_of
 from classmark.execution.orders import KernelRequest, StandIn, StandInResumed, StandInWanted
+from classmark.kit import tensors
 from classmark.kit.conversation import Call, Conversation, Terms
 from classmark.kit.encoding import encode
 from classmark.kit.handles import Function
@@ -105,6 +106,13 @@ class Relay(Conversation):
 
     def _accepts(self, call: Call, entry: SharedObject) -> bool:
         return True
+
+    def _as_lent(self, value: object, action: str) -> tuple[object, str | None, object]:
+        """So that a stand-in can train the student's own module, through its `parameters()`."""
+        if isinstance(value, GeneratorType) and value.__name__.endswith("parameters"):
+            return list(value), "lent", None
+        value, origin, _ = super()._as_lent(value, action)
+        return value, origin, tensors.backward_pass(value)
 
     def _failure(self, problem: Problem) -> Exception:
         error: type[Exception] = getattr(builtins, problem.kind, None) or next(

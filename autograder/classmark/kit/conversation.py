@@ -264,6 +264,10 @@ class Conversation:
             raise TermsNeeded
         return self.terms.operators is None or not uses.isdisjoint(self.terms.operators)
 
+    def _as_lent(self, value: object, action: str) -> tuple[object, str | None, object]:
+        """What a callback gives, its origin and its backward pass. A check's calls give copies."""
+        return value, None if action == "call" else "lent", None
+
     def _call_back(self, call: Call, message: bytes) -> bytes:
         """The code under test uses something that it was lent. It learns no error's text."""
         try:
@@ -271,14 +275,15 @@ class Conversation:
             if self._trouble or self.needs_terms:
                 raise RuntimeError
             value = lending.use_lent(self._lent[number], action, details, self.guards_what_it_lends)
-            encoder = self._encoder(None if action == "call" else "lent")
-            outcome = ["", encoder.tree(value, 1)]
+            value, origin, backward = self._as_lent(value, action)
+            encoder = self._encoder(origin)
+            outcome = ["", encoder.tree(value, 1), encoder.tree(backward, 1)]
         except (Exception, TermsNeeded) as error:
             if isinstance(error, AssertionError | BorderError | TermsNeeded):
                 self._trouble = self._trouble or error
             names = (kind.__name__ for kind in type(error).__mro__)
             known = (name for name in names if name in vars(builtins) and name.endswith("Error"))
-            encoder, outcome = self._encoder(None), [next(known, "RuntimeError"), None]
+            encoder, outcome = self._encoder(None), [next(known, "RuntimeError"), None, None]
         return encoder.finish([*outcome, self._shared.other_changes(encoder)])
 
 

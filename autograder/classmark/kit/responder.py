@@ -244,11 +244,11 @@ class Responder:
             named = {"dict": [list(kwargs), encoder.items(kwargs.values(), 2)]}
             details = [encoder.items(args, 2), named]
         message = self._with_news(encoder, ["callback", [number, action, details]])
-        error, value, _ = self._decode(self._call_back(message))
+        error, value, backward, _ = self._decode(self._call_back(message))
         if error:
             what = details if action == "attribute" else "a function that was passed in raised it"
             raise getattr(builtins, error)(what)
-        return value
+        return tensors.joined(value, [], backward) if backward else value
 
     def explain(self, error: BaseException) -> bytes:
         frames = list(traceback.walk_tb(error.__traceback__))

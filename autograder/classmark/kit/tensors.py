@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -99,6 +99,12 @@ def gradients_for(result: Any, gradient: Any, inputs: Sequence[Any]) -> list[Any
     for tensor, grad in zip(inputs, before, strict=True):
         tensor.grad = grad
     return shares
+
+
+def backward_pass(result: object) -> Callable[[Any], list[Any]] | None:
+    """For a tensor that was worked out from parameters, as a module's output is."""
+    has_graph = is_tensor(result) and getattr(result, "grad_fn", None)
+    return partial(gradients_for, result, inputs=()) if has_graph else None
 
 
 def joined(result: Any, inputs: Sequence[Any], backward: Callable[[Any], Any]) -> Any:
