@@ -129,10 +129,40 @@ def test_an_unwritten_helper_of_a_call_in_place_is_charged_once(counting):
     assert [question.score for question in result.questions[:3]] == [0, 1, 1]
 
 
-def test_points_lost_after_a_failed_call_in_place_are_listed(counting):
+def test_a_variables_own_bug_is_not_blamed_on_a_call_in_place(counting):
     answers = {"step": "def step():\n    return 2", "train": "def train(e, t):\n    return 0"}
     result = counting.grade(answers | {"v": "v = table['v'] + 5"})
+    assert result.questions[2].score == 0
+    assert not any("for the same bug" in note.text for note in result.notes)
+
+
+def test_a_change_that_a_stand_in_cannot_make_is_listed(tmp_path):
+    cells = [
+        "class Box:\n    size = 0",
+        '# question: grow, points=1\ndef grow(box):\n    "One."\n    box.size = 1\n    return 1',
+        '# hidden\ndef test_grow(student):\n    "1."\n    assert student.grow(student.Box()) == 1',
+        "box = Box()\nresult = grow(box)",
+        "# question: v, points=1\nv = box.size",
+        ASKS_V[1],
+    ]
+    answers = {"grow": "def grow(box):\n    return 0", "v": "v = box.size"}
+    result = Homework(tmp_path, cells).grade(answers)
     assert any(note.attention and "for the same bug" in note.text for note in result.notes)
+
+
+@pytest.mark.parametrize(
+    ("seeding", "source"),
+    [("rng = np.random.default_rng(0)", "rng"), ("np.random.seed(0)", "np.random")],
+)
+def test_scratch_work_may_draw_from_the_lessons_generator(tmp_path, seeding, source):
+    lesson = [f"import numpy as np\n{seeding}", *COUNTING[:2], f"x = {source}.normal(size=3)"]
+    homework = Homework(tmp_path, [*lesson, "# question: v, points=1\nv = x.sum()", ASKS_V[1]])
+    for scratch in (f"print({source}.normal())", f"mine = {source}.normal(size=2)"):
+        step = f"def step():\n    return 2\n{scratch}"
+        result = homework.grade({"step": step, "v": "v = x.sum()"})
+        assert result.questions[1].score == 1
+        assert any(f"This changes {source}," in note.text for note in result.notes)
+    assert homework.grade({"step": step, "v": "v = x.max()"}).questions[1].score == 0
 
 
 def test_a_half_written_class_shows_its_checks(counting):

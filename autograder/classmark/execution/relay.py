@@ -21,6 +21,7 @@ from classmark.kit.replies import CATCHABLE, CallRequest, Problem
 from classmark.kit.shared import SharedObject
 from classmark.kit.wire import WireError
 
+STAND_IN_FAILED = "could not work with what it was given"
 _FUNCTION = "def {name}(*args, **kwargs): return __classmark_relay__({name!r}, args, kwargs)"
 
 
@@ -118,4 +119,4 @@ class Relay(Conversation):
         error: type[Exception] = getattr(builtins, problem.kind, None) or next(
             (CATCHABLE[name] for name in problem.bases), ValueError
         )
-        return error(f"a correct {self._last} could not work with what it was given")
+        return error(f"a correct {self._last} {STAND_IN_FAILED}")

@@ -11,6 +11,8 @@ from classmark.notebooks.names import Definition
 
 _MAX_POSTPONED = 200
 _BUILTINS = frozenset(vars(builtins))
+_MAKES_A_GENERATOR = re.compile(r"\b(?:default_rng|RandomState|Random|Generator)\(")
+_SEEDS_A_LIBRARY = re.compile(r"\b((?:\w+\.)?random)\.seed\(")
 _MISSING_NAME = re.compile(r"(?:name ')?(\w+)(?:' is not defined| has not been written yet)")
 
 
@@ -19,19 +21,23 @@ class Repairs:
         """`problems` are those of the usual run."""
         self._plan = plan
         self.left_out = dict(_overwriting(plan, problems))  # with the name that each spoils
+        self.left_out |= dict(_drawing_aside(plan))
         early = [pair for pair in _too_early(plan, problems) if pair[0] not in self.left_out]
         self.postponed = dict(early[:_MAX_POSTPONED])  # with the name that each waits for
 
     def may_help(self, question: str) -> bool:
         """What a variable's own cell does to the lesson's data is a part of its answer."""
         plan = self._plan
-        moved = [
-            s for s in (*self.left_out, *self.postponed) if plan.dependencies.touches(s, question)
-        ]
+        moved = [s for s in self.left_out if self.spoils(s, question)]
+        moved += [s for s in self.postponed if plan.dependencies.touches(s, question)]
         if question not in plan.lesson.variables:
             return bool(moved)
         cells = {step.cell for step in plan.own if question in step.names.binds}
         return bool(moved) and not any(s in self.left_out and s.cell in cells for s in moved)
+
+    def spoils(self, step: Step, question: str) -> bool:
+        dependencies, name = self._plan.dependencies, self.left_out[step].partition(".")[0]
+        return dependencies.touches(step, question) or name in dependencies.of(question)
 
     def in_working_order(self) -> list[Step]:
         waiting, ordered = list(self.postponed), []
@@ -60,6 +66,21 @@ def _overwriting(plan: Plan, problems: Mapping[Step, Problem]) -> Iterator[tuple
             spoilt |= touched & (given | _BUILTINS) if step in own else touched & lost
         if spoilt := spoilt & plan.dependencies.of_answers:
             yield step, min(spoilt)
+
+
+def _drawing_aside(plan: Plan) -> Iterator[tuple[Step, str]]:
+    """Scratch work that draws from the lesson's random numbers, and so changes its later data."""
+    dependencies, setup = plan.dependencies, [s for s in plan.lesson.setup if not s.is_definition]
+    if not plan.lesson.variables:
+        return
+    generators = {n for s in setup if _MAKES_A_GENERATOR.search(s.text) for n in s.names.binds}
+    libraries = {name for s in setup for name in _SEEDS_A_LIBRARY.findall(s.text)}
+    for step in plan.own:
+        statement = step.statement
+        drawn = statement.inputs & generators | {n for n in libraries if f"{n}." in statement.text}
+        is_needed = (dependencies.touched_by(statement) - generators) & dependencies.of_answers
+        if drawn and not (statement.is_definition or is_needed):
+            yield step, min(drawn)
 
 
 def _too_early(plan: Plan, problems: Mapping[Step, Problem]) -> Iterator[tuple[Step, str]]:

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator
 
 from classmark.execution.plan import AT_END
+from classmark.execution.relay import STAND_IN_FAILED
 from classmark.execution.steps import Step
 from classmark.grading.doubts import doubt_about
 from classmark.grading.native.checking import CheckedAnswer
@@ -96,7 +97,7 @@ def _stories(found: BestReadings, answer: CheckedAnswer) -> Iterator[tuple[Step 
         return
     if reading.way.repaired:
         for step, name in student.repairs.left_out.items():
-            if name in dependencies.of(question):
+            if student.repairs.spoils(step, question):
                 yield step, f"This changes {name}, which was put back for grading {{}}."
         for step, name in student.repairs.postponed.items():
             if dependencies.touches(step, question):
@@ -182,12 +183,20 @@ def _on_helpers(found: BestReadings, answer: CheckedAnswer) -> Iterator[Note]:
             yield Note(text, attention=helper in found.plan.answered)
         elif helper in allowed and question in found.plan.answered:
             is_bypassed = helper not in used and helper in found.rule.builds_on[question]
-            if (is_bypassed and not answer.reading.stand_ins) or (answer.returned and not worked):
+            was_no_use = (answer.returned and not worked) or _failed_to_stand_in(found, answer)
+            if (is_bypassed and not answer.reading.stand_ins) or was_no_use:
                 text = f"{question} could not be graded with a correct {helper}."
-            elif helper in found.rule.in_place.get(question, ()):
-                # A stand-in works in another process, and not every change comes back from there.
-                text = f"{question} rests on what {helper} changes in place, which a correct"
-                text += f" {helper} cannot always do for it."
-            else:
-                continue
-            yield Note(f"{text} It may have lost points for the same bug.", attention=True)
+                yield Note(f"{text} It may have lost points for the same bug.", attention=True)
+
+
+def _failed_to_stand_in(found: BestReadings, answer: CheckedAnswer) -> bool:
+    """A stand-in works in another process, and cannot make every change in place from there."""
+    question = answer.question
+    readings = (other.reading for other in found.tried[question].values())
+    helpers = found.rule.in_place.get(question, set())
+    return any(
+        STAND_IN_FAILED in problem.message
+        for reading in readings
+        if helpers.intersection(reading.stand_ins)
+        for problem in found.student.run_for(question, reading).problems.values()
+    )
