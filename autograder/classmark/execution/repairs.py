@@ -7,11 +7,12 @@ from collections.abc import Iterator, Mapping
 from classmark.execution.plan import Plan
 from classmark.execution.steps import Step
 from classmark.kit.replies import Problem
+from classmark.notebooks.effects import GENERATOR_MAKERS
 from classmark.notebooks.names import Definition
 
 _MAX_POSTPONED = 200
 _BUILTINS = frozenset(vars(builtins))
-_MAKES_A_GENERATOR = re.compile(r"\b(?:default_rng|RandomState|Random|Generator)\(")
+_MAKES_A_GENERATOR = re.compile(rf"\b(?:{GENERATOR_MAKERS})\(")
 _SEEDS_A_LIBRARY = re.compile(r"\b((?:\w+\.)?random)\.seed\(")
 _MISSING_NAME = re.compile(r"(?:name ')?(\w+)(?:' is not defined| has not been written yet)")
 
@@ -70,9 +71,9 @@ def _overwriting(plan: Plan, problems: Mapping[Step, Problem]) -> Iterator[tuple
 
 def _drawing_aside(plan: Plan) -> Iterator[tuple[Step, str]]:
     """Scratch work that draws from the lesson's random numbers, and so changes its later data."""
-    dependencies, setup = plan.dependencies, [s for s in plan.lesson.setup if not s.is_definition]
     if not plan.lesson.variables:
         return
+    dependencies, setup = plan.dependencies, [s for s in plan.lesson.setup if not s.is_definition]
     generators = {n for s in setup if _MAKES_A_GENERATOR.search(s.text) for n in s.names.binds}
     libraries = {name for s in setup for name in _SEEDS_A_LIBRARY.findall(s.text)}
     for step in plan.own:

@@ -65,7 +65,7 @@ def fill_column(
         raise UserError(
             f"{table.path} gives the maximum as {column.maximum!r}, which is no number."
         )
-    scale = maximum / possible if maximum and possible else 1.0
+    scale = totals.scale_to(maximum)
     if not maximum:
         done.notes.append(f"The sheet names no maximum. Grades are out of {possible:g}.")
     elif scale != 1:

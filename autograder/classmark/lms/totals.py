@@ -25,6 +25,11 @@ class Totals(NamedTuple):
     outline: Outline
     students: list[Total]
 
+    def scale_to(self, maximum: float | None) -> float:
+        """The factor from the assignment's points to those of an LMS."""
+        possible = self.outline.possible
+        return maximum / possible if maximum and possible else 1.0
+
 
 def totals_of(outline: Outline, rows: Iterable[Row]) -> Totals:
     return Totals(outline, [Total(r.submission, r.total, r.unmarked, r.status) for r in rows])

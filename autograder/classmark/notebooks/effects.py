@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from classmark.notebooks.names import Definition
 
+GENERATOR_MAKERS = "default_rng|RandomState|Random|Generator"
 SHOWS = re.compile(r"print|display|(?:box)?plot\w*|hist|imshow|show\w*|head|info|describe")
 _MODIFYING = re.compile(
     r"(partial_)?fit(_\w+)?|train|step|append|extend|insert|update|add|pop|remove|sort|clear"

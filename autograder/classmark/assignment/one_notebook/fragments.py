@@ -8,14 +8,14 @@ from dataclasses import dataclass, field
 from classmark.assignment.one_notebook.markers import ANSWERS
 from classmark.assignment.one_notebook.parts import MarkedCell
 from classmark.notebooks.changes import ChangeFollower
-from classmark.notebooks.effects import SHOWS, modified_by, root_of, running
+from classmark.notebooks.effects import GENERATOR_MAKERS, SHOWS, modified_by, root_of, running
 from classmark.notebooks.names import Definition, Names
 
 _PLOTTING = ("matplotlib", "seaborn", "plotly", "altair", "bokeh", "IPython")
 _SEEDS = re.compile(r"seed|manual_seed")
 _DRAWS = re.compile(r"random|rand[a-z_]*|sample|shuffle|rvs|nn|train_test_split")
 _NUMPY_STATE = "the random state of numpy"  # which pandas, scipy and scikit-learn draw from too
-_HAS_A_POSITION = re.compile(r"default_rng|RandomState|Random|Generator|iter|open")
+_HAS_A_POSITION = re.compile(f"{GENERATOR_MAKERS}|iter|open")
 
 
 @dataclass(eq=False)

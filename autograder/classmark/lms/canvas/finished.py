@@ -45,7 +45,7 @@ def finished_totals(
 ) -> dict[int, FinishedTotal]:
     """By user id. Those who have none are listed in the plan."""
     maximum, possible = plan.assignment.points_possible, totals.outline.possible
-    scale = maximum / possible if maximum and possible else 1.0
+    scale = totals.scale_to(maximum)
     if not maximum:
         plan.notes.append(f"Canvas names no maximum. Grades are out of {possible:g}.")
     elif scale != 1:

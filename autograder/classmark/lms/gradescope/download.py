@@ -10,6 +10,7 @@ from classmark.lms.attempt import Attempt
 from classmark.lms.listing import FileOrFolder
 from classmark.lms.naming import Recognised
 from classmark.lms.reading import read_part
+from classmark.notebooks.cells import as_list
 from classmark.notebooks.zips import Allowance
 
 _METADATA = "submission_metadata.yml"
@@ -34,7 +35,7 @@ def read(items: list[FileOrFolder], _stated: bool) -> Recognised:
 
 def _attempts(item: FileOrFolder, number: int, fields: Any) -> Iterator[Attempt]:
     """One for each member of the group."""
-    submitters = _listed(fields.get(":submitters")) if isinstance(fields, dict) else []
+    submitters = as_list(fields.get(":submitters")) if isinstance(fields, dict) else []
     people = [person for person in submitters if isinstance(person, dict)]
     if not people:
         warning = f"{_METADATA} does not say whose {item.label} is."
@@ -55,12 +56,8 @@ def _attempts(item: FileOrFolder, number: int, fields: Any) -> Iterator[Attempt]
             team=item.name,
             submitted=_moment(fields.get(":created_at")),
             order=number,
-            earlier=len(_listed(fields.get(":history"))),
+            earlier=len(as_list(fields.get(":history"))),
         )
-
-
-def _listed(value: object) -> list[Any]:
-    return value if isinstance(value, list) else []
 
 
 def _moment(value: object) -> datetime | None:
